@@ -1,0 +1,133 @@
+"""Trains the plate detector for a given time. Run it again to resume from its checkpoint."""
+
+import argparse
+import random
+import time
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from detector import Detector, corner_loss, heat_loss, peaks
+from detector_scenes import Photo, Scenes, is_clear, log_uniform, targets
+
+BATCH = 48
+REPORT_EVERY_S = 60
+MINE_EVERY_S = 420
+
+
+class Optimiser:
+    """Muon for the inner convolutions, which learns more per scene than AdamW; AdamW elsewhere."""
+
+    def __init__(self, net: Detector) -> None:
+        inner = [p for p in net.parameters() if p.ndim == 4 and p is not net.head.weight]
+        others = [p for p in net.parameters() if all(p is not q for q in inner)]
+        self.matrices = [(p, self.as_matrix(p.data)) for p in inner]
+        self.parts = [
+            torch.optim.Muon(
+                [matrix for _, matrix in self.matrices],
+                weight_decay=0.05,
+                adjust_lr_fn="match_rms_adamw",
+            ),
+            torch.optim.AdamW(others, weight_decay=0, fused=True),
+        ]
+
+    @staticmethod
+    def as_matrix(weight: torch.Tensor) -> torch.Tensor:
+        return weight.permute(0, 2, 3, 1).reshape(len(weight), -1)  # a view, when channels-last
+
+    def step(self, rate: float) -> None:
+        for weight, matrix in self.matrices:
+            matrix.grad = self.as_matrix(weight.grad)
+        for part in self.parts:
+            part.param_groups[0]["lr"] = rate
+            part.step()
+
+
+def batch_loss(net: Detector, scenes: Scenes) -> torch.Tensor:
+    """Heat loss and corner loss on a fresh batch."""
+    batch = [scenes.sample() for _ in range(BATCH)]
+    heats, cells = zip(*(targets(scene.plates) for scene in batch), strict=True)
+    rows = np.array([[i, *cell] for i, some in enumerate(cells) for cell in some], np.float32)
+    luma = torch.from_numpy(np.stack([scene.levels[0] for scene in batch]))[..., None]
+    with torch.autocast("cpu", torch.bfloat16):
+        output = net(luma.permute(0, 3, 1, 2).float())
+    heat = heat_loss(output[:, 0], torch.from_numpy(np.stack(heats)))
+    return torch.stack([heat, corner_loss(output, torch.from_numpy(rows))])
+
+
+def false_alarms(net: Detector, photo: Photo) -> list[tuple[Photo, np.ndarray, float]]:
+    scale = log_uniform(0.4, 1.6)
+    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
+    luma = cv2.resize(photo.levels[0], None, fx=scale, fy=scale, interpolation=method)
+    luma = np.pad(luma, [(0, -side % 16) for side in luma.shape], constant_values=128)
+    with torch.no_grad(), torch.autocast("cpu", torch.bfloat16):
+        output = net(torch.from_numpy(luma)[None, None].float())[0].numpy()
+    # In street photos a sure detection with no label is usually a plate that nobody boxed.
+    ceiling = 0.55 if photo.plates else 1
+    return [
+        (photo, corners.mean(0) / scale, scale)
+        for score, corners in peaks(output, 0.2)
+        if score <= ceiling and is_clear(corners / scale, photo.plates)
+    ]
+
+
+def mine(net: Detector, scenes: Scenes) -> None:
+    """Adds the places where the net now sees plates that are not there to the scenes' supply."""
+    net.eval()
+    photos = scenes.negatives * 2 + random.sample(scenes.photos, min(400, len(scenes.photos)))
+    found = [alarm for photo in photos for alarm in false_alarms(net, photo)]
+    scenes.hard = (found + scenes.hard)[:2500]
+    print(f"mined {len(found)} false alarms", flush=True)
+    net.train()
+
+
+def train(net: Detector, scenes: Scenes, options: argparse.Namespace, done: float) -> None:
+    """Runs the schedule from fraction `done` to its end, which comes after the given minutes."""
+    optimiser = Optimiser(net)
+    start = reported = time.monotonic()
+    mined = start - MINE_EVERY_S * (done > 0)
+    losses, steps, progress = [], 0, done
+    while progress < 1:
+        now = time.monotonic()
+        progress = done + (1 - done) * (now - start) / (options.minutes * 60)
+        if now - mined >= MINE_EVERY_S:
+            mine(net, scenes)
+            mined = now
+        net.zero_grad()
+        loss = batch_loss(net, scenes)
+        (loss[0] + 6 * loss[1]).backward()
+        steps += 1
+        optimiser.step(options.rate * min(steps / 50, max(1 - progress, 0.005) / 0.8, 1))
+        losses.append(loss.detach())
+        if now - reported >= REPORT_EVERY_S or progress >= 1:
+            heat, corners = torch.stack(losses).mean(0)
+            print(
+                f"{progress:.0%} {steps} steps, heat {heat:.3f} corners {corners:.4f}", flush=True
+            )
+            partial = options.checkpoint.with_suffix(".part")
+            torch.save({"net": net.state_dict(), "done": progress}, partial)
+            partial.replace(options.checkpoint)
+            losses, reported = [], now
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser.add_argument("--checkpoint", type=Path, default=Path("runs/detector.pt"))
+    parser.add_argument("--minutes", type=float, default=60)
+    parser.add_argument("--rate", type=float, default=3e-3)
+    options = parser.parse_args()
+    torch.set_num_threads(1)
+    cv2.setNumThreads(0)
+    net, done = Detector().to(memory_format=torch.channels_last), 0.0
+    options.checkpoint.parent.mkdir(parents=True, exist_ok=True)
+    if options.checkpoint.exists():
+        saved = torch.load(options.checkpoint)
+        net.load_state_dict(saved["net"])
+        done = saved["done"]
+    train(net, Scenes(options.data, [], []), options, done)
+
+
+if __name__ == "__main__":
+    main()
