@@ -1,0 +1,1 @@
+"""Trains the plate detector and recogniser. Start it with the `train` script beside this file."""
