@@ -1,0 +1,77 @@
+project('vigil', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0.0',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+fs = import('fs')
+
+add_project_arguments(
+  '-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64',
+  cc.get_supported_arguments(
+    '-Wshadow', '-Wformat=2', '-Wstrict-prototypes', '-Wvla',
+    '-Wno-format-nonliteral',
+    # Hooks share their signatures, and tables name only the members that they set.
+    '-Wno-unused-parameter', '-Wno-missing-field-initializers',
+    '-fno-semantic-interposition',
+  ),
+  language: 'c',
+)
+
+glib = dependency('gio-unix-2.0', version: '>=2.74', include_type: 'system')
+jansson = dependency('jansson')
+sqlite = dependency('sqlite3', version: '>=3.40')
+xxhash = dependency('libxxhash')
+maths = cc.find_library('m')
+
+# Installed plugins are found beside libvigil, as PLUGIN_FOLDER/NAME/NAME.so, with their data.
+plugin_folder = 'vigil-1'
+plugin_install_dir = get_option('libdir') / plugin_folder
+
+subdir('pipeline')
+subdir('operators')
+
+libvigil = shared_library('vigil',
+  link_whole: [pipeline_library, operator_library],
+  link_args: '-Wl,-Bsymbolic-functions',
+  version: '1.0.0',
+  install: true,
+)
+vigil_dep = declare_dependency(link_with: libvigil, include_directories: public_headers)
+meson.override_dependency('vigil', vigil_dep)
+
+# Gives the build tree the installed layout, so that one rule finds plugins in both.
+plugin_link = custom_target('plugin-folder',
+  output: plugin_folder,
+  command: ['ln', '-sfn', 'plugins', '@OUTPUT@'],
+  build_by_default: true,
+)
+
+subdir('pipeline/cli')
+vigil = executable('vigil', cli_sources,
+  c_args: '-DVIGIL_VERSION="@0@"'.format(meson.project_version()),
+  include_directories: cli_headers,
+  dependencies: [vigil_dep, cli_dependencies],
+  install: true,
+  install_rpath: '$ORIGIN/..' / get_option('libdir'),
+)
+
+subdir('plugins')
+
+import('pkgconfig').generate(
+  name: 'vigil',
+  description: 'A stream engine for camera frames',
+  libraries: ['-L${libdir}', '-lvigil'],
+  variables: {
+    'libdir': '${prefix}' / get_option('libdir'),
+    'plugindir': '${prefix}' / plugin_install_dir,
+    'command': '${prefix}' / get_option('bindir') / 'vigil',
+  },
+)
+
+cmocka = dependency('cmocka', required: get_option('tests'))
+if cmocka.found() and not meson.is_subproject()
+  subdir('tests')
+endif

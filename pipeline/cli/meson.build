@@ -1,0 +1,28 @@
+# NAME.c defines `command_NAME`. The help lists them in this order.
+commands = [
+  'watch', 'read', 'match', 'search', 'serve', 'run', 'check', 'inspect', 'query', 'archive',
+  'record', 'test', 'new', 'score', 'node', 'cluster',
+]
+
+cli_headers = include_directories('.')
+cli_sources = files('main.c', 'arguments.c')
+cli_dependencies = [glib, jansson, maths]
+
+# The parts of commands that are larger than one file.
+foreach folder : ['running', 'plates', 'querying', 'kit', 'clustering']
+  if fs.exists(folder / 'meson.build')
+    subdir(folder)
+  endif
+endforeach
+
+entries = []
+foreach name : commands
+  if fs.exists(name + '.c')
+    cli_sources += files(name + '.c')
+    entries += 'X(@0@)'.format(name)
+  endif
+endforeach
+cli_sources += configure_file(
+  output: 'command_names.h',
+  configuration: {'COMMANDS(X)': ' '.join(entries)},
+)

@@ -1,0 +1,98 @@
+# What ./dev needs on Debian 12, and how it gets what is missing. Downloads go to .deps/.
+
+BUILD_PACKAGES=(
+    gcc libc6-dev meson ninja-build pkg-config ca-certificates curl tzdata shared-mime-info
+    libglib2.0-dev libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev
+    gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-plugins-bad gstreamer1.0-libav
+    libjpeg62-turbo-dev libexif-dev libyuv-dev libsqlite3-dev libyaml-dev libjansson-dev libcsv-dev
+    libxml2-dev libxxhash-dev libzstd-dev libcurl4-openssl-dev libsoup-3.0-dev glib-networking
+    libmosquitto-dev libnats-dev libssl-dev
+)
+TEST_PACKAGES=(
+    libcmocka-dev g++ git python3-pytest python3-pil ffmpeg openssl gstreamer1.0-tools
+    gstreamer1.0-plugins-ugly libgstrtspserver-1.0-dev mosquitto mosquitto-clients nats-server
+)
+LINT_PACKAGES=(clang-format clang-tidy)
+BENCH_PACKAGES=(fonts-dejavu-extra exiv2 libimage-exiftool-perl)
+
+DEPS=$PWD/.deps
+RUFF_VERSION=0.16.9
+MYPY_VERSION=2.3.0
+
+as_root() {
+    if [[ $EUID == 0 ]]; then "$@"; else sudo "$@"; fi
+}
+
+need_packages() {
+    command -v dpkg-query >/dev/null || return 0 # elsewhere, Meson names what is missing
+    local installed missing
+    installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p')
+    mapfile -t missing < <(printf '%s\n' "$@" | grep -vxFf <(echo "$installed"))
+    [[ ${#missing[@]} -gt 0 ]] || return 0
+    echo "Installing with apt: ${missing[*]}" >&2
+    as_root apt-get update -qq >&2
+    as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+find_conda() {
+    command -v micromamba || command -v mamba || command -v conda
+}
+
+# conda_create FOLDER SPEC...
+conda_create() {
+    "$(find_conda)" create --yes --quiet --prefix "$1" --override-channels -c conda-forge "${@:2}" >&2
+}
+
+# Unpacks Microsoft's release archive into FOLDER.
+download_onnxruntime() {
+    local version=1.22.0 platform hash
+    case $(uname -m) in
+    x86_64) platform=x64 hash=8344d55f93d5bc5021ce342db50f62079daf39aaafb5d311a451846228be49b3 ;;
+    aarch64) platform=aarch64 hash=bb76395092d150b52c7092dc6b8f2fe4d80f0f3bf0416d2f269193e347e24702 ;;
+    *) echo "ONNX Runtime has no release for $(uname -m); install it yourself" >&2 && return 1 ;;
+    esac
+    mkdir -p "$1"
+    curl --fail --location --silent --show-error --output "$1/release.tgz" \
+        "https://github.com/microsoft/onnxruntime/releases/download/v$version/onnxruntime-linux-$platform-$version.tgz"
+    sha256sum --check --quiet <<<"$hash  $1/release.tgz"
+    tar -xzf "$1/release.tgz" -C "$1" --strip-components 1
+}
+
+# Sets ONNXRUNTIME_DIR, which is empty where the system has a copy.
+need_onnxruntime() {
+    ONNXRUNTIME_DIR=
+    if pkg-config --atleast-version 1.20 libonnxruntime; then return 0; fi
+    ONNXRUNTIME_DIR=$DEPS/onnxruntime
+    [[ ! -f $ONNXRUNTIME_DIR/lib/libonnxruntime.so.1 ]] || return 0
+
+    echo "Installing ONNX Runtime in .deps/" >&2
+    local download=$DEPS/onnxruntime-download
+    rm -rf "$download"
+    if find_conda >/dev/null; then
+        conda_create "$download" 'onnxruntime-cpp=1.20.1=*cpu'
+    else
+        download_onnxruntime "$download"
+    fi
+    # Only this one library, so that the system's libstdc++ serves the whole process.
+    mkdir -p "$ONNXRUNTIME_DIR"/{include,lib}
+    find "$download/include" -name '*.h' -exec cp {} "$ONNXRUNTIME_DIR/include" \;
+    cp -L "$download/lib/libonnxruntime.so.1" "$ONNXRUNTIME_DIR/lib"
+    rm -rf "$download"
+}
+
+# Puts fixed versions of ruff and mypy on PATH; Debian 12 has no ruff.
+need_python_linters() {
+    local folder=$DEPS/linters-$RUFF_VERSION-$MYPY_VERSION
+    if [[ ! -x $folder/bin/mypy ]]; then
+        echo "Installing ruff and mypy in .deps/" >&2
+        if find_conda >/dev/null; then
+            conda_create "$folder" python=3.11 "ruff=$RUFF_VERSION" "mypy=$MYPY_VERSION"
+        else
+            need_packages python3-venv
+            /usr/bin/python3 -m venv "$folder"
+            "$folder/bin/pip" install --quiet "ruff==$RUFF_VERSION" "mypy==$MYPY_VERSION"
+        fi
+    fi
+    PATH=$folder/bin:$PATH
+}
