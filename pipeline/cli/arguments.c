@@ -72,14 +72,12 @@ char *cli_yaml_text(const char *text) {
     GString *yaml = g_string_new("\"");
     for (const char *at = text; *at;) {
         gunichar character = g_utf8_get_char_validated(at, -1);
-        if (!g_unichar_validate(character)) {
+        if (character == '$' || !g_unichar_validate(character)) {
             g_string_append_printf(yaml, "${0x%02x}", (unsigned char)*at++);
             continue;
         }
         if (character == '"' || character == '\\')
             g_string_append_c(yaml, '\\');
-        if (character == '$' && (at[1] == '{' || at[1] == '$'))
-            g_string_append_c(yaml, '$');
         if (g_unichar_isprint(character) && (character == ' ' || !g_unichar_isspace(character)))
             g_string_append_unichar(yaml, character);
         else

@@ -1,0 +1,76 @@
+#include <errno.h>
+#include <glib.h>
+#include <stdio.h>
+#include <string.h>
+#include <vigil/text.h>
+
+/* Reads to the end without asking for the size, so that pipes work too. */
+static VigilError *read_all(FILE *file, size_t limit, GString *content) {
+    char piece[1 << 16];
+    for (size_t count; !feof(file) && (count = fread(piece, 1, sizeof piece, file));) {
+        if (content->len + count > limit) {
+            g_autofree char *size = g_format_size_full(limit, G_FORMAT_SIZE_IEC_UNITS);
+            return vigil_error_new("the file is larger than the limit of %s", size);
+        }
+        g_string_append_len(content, piece, (gssize)count);
+    }
+    return ferror(file) ? vigil_error_new("%s", g_strerror(errno)) : NULL;
+}
+
+VigilError *vigil_text_load(const char *path, size_t limit, char **text, size_t *length) {
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return vigil_error_new("%s: %s", path, g_strerror(errno));
+    g_autoptr(GString) content = g_string_new(NULL);
+    VigilError *error = read_all(file, limit, content);
+    fclose(file);
+    VIGIL_TRY(vigil_error_prefix(error, "%s", path));
+
+    const char *bad;
+    if (!g_utf8_validate_len(content->str, content->len, &bad)) {
+        int line = 1;
+        for (const char *at = content->str; at < bad; at++)
+            line += *at == '\n' || (*at == '\r' && at[1] != '\n');
+        return vigil_error_new("%s:%d: this is not UTF-8 text; save the file as UTF-8", path, line);
+    }
+    if (g_str_has_prefix(content->str, "\xEF\xBB\xBF"))
+        g_string_erase(content, 0, 3);
+    if (length)
+        *length = content->len;
+    *text = g_string_free(g_steal_pointer(&content), false);
+    return NULL;
+}
+
+char *vigil_text_printable(const char *text) {
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    GString *shown = g_string_new(NULL);
+    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        if (character == '\n')
+            g_string_append(shown, "\\n");
+        else if (g_unichar_iscntrl(character))
+            g_string_append_printf(shown, "\\x%02x", character);
+        else
+            g_string_append_unichar(shown, character);
+    }
+    return g_string_free(shown, false);
+}
+
+static bool is_number(const char *text) {
+    char *end;
+    g_ascii_strtod(text, &end);
+    return end != text && !*end;
+}
+
+char *vigil_text_csv_cell(const char *text) {
+    GString *cell = g_string_new(text);
+    const char *first = cell->str + strspn(cell->str, " ");
+    if (*first && strchr("=+-@\t\r", *first) && !is_number(first))
+        g_string_prepend_c(cell, '\'');
+    /* Spreadsheets in many countries split on semicolons, which could start a formula midway. */
+    if (strpbrk(cell->str, ",;\"\t\r\n")) {
+        g_string_replace(cell, "\"", "\"\"", 0);
+        g_string_append_c(g_string_prepend_c(cell, '"'), '"');
+    }
+    return g_string_free(cell, false);
+}
