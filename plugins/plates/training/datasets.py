@@ -5,17 +5,20 @@ from pathlib import Path
 
 from .common import DATA, Grey, may_train_on, read_grey, read_labels
 
+UNKNOWN_ROWS = 0
+
 
 @dataclass(frozen=True)
 class Crop:
     picture: Grey
     text: str
     source: str
+    rows: int = UNKNOWN_ROWS
 
 
 def read_crops(folder: Path, split: str) -> list[Crop]:
     return [
-        Crop(read_grey(folder / label["file"]), label["text"], folder.name)
+        Crop(read_grey(folder / label["file"]), label["text"], folder.name, label.get("rows", UNKNOWN_ROWS))
         for label in read_labels(folder)
         if label["split"] == split
     ]

@@ -1,0 +1,148 @@
+"""The recogniser's training stream: synthetic plates, real crops and things that are neither."""
+
+from collections import Counter
+from itertools import accumulate
+from math import cos, radians, sin
+from random import Random
+
+import cv2
+import numpy as np
+
+from .augment import photograph
+from .common import Floats, Grey, chance
+from .datasets import UNKNOWN_ROWS, Crop
+from .lookalikes import render_lookalike
+from .plates import Plate, render
+from .recogniser_net import HEIGHT, WIDTH
+
+REAL_SHARE = 0.27
+NEGATIVE_SHARE = 0.08
+POOL = 2000
+# Drawing a plate costs more than photographing it, so each is photographed a few times.
+REDRAW = 0.4
+
+SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
+# The text of a picture that must not be read.
+UNREADABLE = ""
+
+
+def pose(rng: Random, aspect: float, tilt: float) -> Floats:
+    """Corners of a plate turned by about `tilt` degrees, scaled to fill the unit square."""
+    turn = radians(max(-30, min(30, rng.gauss(0, tilt))))
+    lean, taper = rng.gauss(0, 0.04 + tilt / 60), rng.gauss(0, 0.02 + tilt / 120)
+    corners = []
+    for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1)):
+        across, down = x * aspect + y * lean, y * (1 + x * taper) + rng.gauss(0, 0.04)
+        corners.append(
+            (across * cos(turn) - down * sin(turn), across * sin(turn) + down * cos(turn))
+        )
+    points = np.array(corners, np.float32)
+    points -= points.min(0)
+    return points / points.max(0)
+
+
+def frame(picture: Grey, corners: Floats, margins: list[float], backdrop: Grey | None) -> Grey:
+    """Puts the picture at the corners, inside margins (left, top, right, bottom) of its size."""
+    left, top, right, bottom = margins
+    target = (corners + (left, top)) * (WIDTH / (1 + left + right), HEIGHT / (1 + top + bottom))
+    height, width = picture.shape
+    if width > 1.5 * WIDTH:
+        picture = cv2.blur(picture, (2, 1))
+    source = SQUARE * (width, height)
+    matrix = cv2.getPerspectiveTransform(np.float32(source - 0.5), np.float32(target - 0.5))
+    border = cv2.BORDER_REPLICATE if backdrop is None else cv2.BORDER_TRANSPARENT
+    return cv2.warpPerspective(picture, matrix, (WIDTH, HEIGHT), backdrop, borderMode=border)
+
+
+class Samples:
+    def __init__(self, rng: Random, crops: list[Crop], scenery: list[Grey]) -> None:
+        self.rng, self.crops, self.scenery = rng, crops, scenery
+        # A large set counts for more than a small one, but not in proportion.
+        sizes = Counter(crop.source for crop in crops)
+        self.crop_weights = list(accumulate(sizes[crop.source] ** -0.3 for crop in crops))
+        self.pool = [render(rng) for _ in range(POOL)]
+
+    def backdrop(self) -> Grey:
+        rng = self.rng
+        photo = rng.choice(self.scenery)
+        width = rng.randint(24, min(200, photo.shape[1]))
+        height = min(round(width * rng.uniform(0.25, 0.6)), len(photo))
+        top, left = rng.randint(0, len(photo) - height), rng.randint(0, photo.shape[1] - width)
+        return cv2.resize(photo[top : top + height, left : left + width], (WIDTH, HEIGHT))
+
+    def plate(self) -> Plate:
+        index = self.rng.randrange(POOL)
+        if chance(self.rng, REDRAW):
+            self.pool[index] = render(self.rng)
+        return self.pool[index]
+
+    def real_crop(self) -> Crop:
+        return self.rng.choices(self.crops, cum_weights=self.crop_weights)[0]
+
+    def mount(self, picture: Grey) -> Grey:
+        """A drawn plate on a vehicle, cut out straight and tight or askew and loose."""
+        rng = self.rng
+        tilt, slack = rng.choices([(1.5, 0.06), (4, 0.1), (9, 0.1), (4, 0.22)], [9, 6, 3, 2])[0]
+        aspect = picture.shape[1] / len(picture) * rng.uniform(0.65, 1)
+        margins = [rng.uniform(-0.02, slack), rng.uniform(-0.07, slack * 2.4)]
+        margins += [rng.uniform(-0.02, slack), rng.uniform(-0.07, slack * 2.4)]
+        backdrop = self.backdrop()
+        if chance(rng, 0.5):
+            backdrop = cv2.convertScaleAbs(backdrop, None, 0.3, rng.choice([0, 0, 20, 90, 170]))
+        return frame(picture, pose(rng, aspect, tilt), margins, backdrop)
+
+    def shoot(self, picture: Grey, characters: float, strength: float = 1) -> Grey:
+        """Photographs a row of that many characters, at no less than is needed to read them."""
+        rng = self.rng
+        if chance(rng, 0.35):
+            return photograph(rng, picture, (1, 1), strength)
+        across = min(1, (characters + 2) * rng.uniform(4.4, 11) / WIDTH)
+        down = min(1, max(0.36, across * rng.uniform(0.65, 1.3)))
+        return photograph(rng, picture, (across, down), strength)
+
+    def synthetic(self) -> Plate:
+        plate = self.plate()
+        picture = self.shoot(self.mount(plate.picture), max(7, len(plate.text)))
+        return Plate(picture, plate.text, plate.rows)
+
+    def real(self) -> Plate:
+        rng, crop = self.rng, self.real_crop()
+        picture = 255 - crop.picture if chance(rng, 0.2) else crop.picture
+        corners = pose(rng, picture.shape[1] / len(picture), rng.choice([1, 2, 6]))
+        slack = rng.choice([0.03, 0.06, 0.14])
+        margins = [rng.uniform(*span) for span in [(-0.025, slack), (-0.09, slack * 2)] * 2]
+        picture = frame(picture, corners, margins, self.backdrop() if chance(rng, 0.6) else None)
+        if crop.picture.shape[1] < 90 or chance(rng, 0.2):
+            picture = photograph(rng, picture, (1, 1), 0.3)
+        else:
+            picture = self.shoot(picture, max(8, len(crop.text)), 0.7)
+        return Plate(picture, crop.text, crop.rows)
+
+    def negative(self) -> Plate:
+        """Scenery, other lettering, a plate cut short, or one too blurred to read."""
+        rng, dice = self.rng, self.rng.random()
+        if dice < 0.3:
+            picture = self.backdrop()
+        elif dice < 0.7:
+            sign = render_lookalike(rng, self.backdrop())
+            margins = [rng.uniform(-0.04, 0.06) for _ in range(4)]
+            picture = frame(sign, pose(rng, 3, 3), margins, None)
+        elif dice < 0.88:
+            whole = self.real_crop().picture if chance(rng, 0.4) else self.plate().picture
+            margins = [rng.uniform(0, 0.1) for _ in range(4)]
+            side = rng.choice([0, 0, 0, 1, 2, 2, 2, 3])
+            margins[side] = -rng.uniform(0.25, 0.5) - 0.22 * (side % 2)
+            picture = frame(whole, pose(rng, 3, 2), margins, self.backdrop())
+        else:
+            picture = cv2.GaussianBlur(
+                self.mount(self.plate().picture), (0, 0), rng.uniform(4.5, 8)
+            )
+        return Plate(self.shoot(picture, 6), UNREADABLE, UNKNOWN_ROWS)
+
+    def batch(self, size: int) -> list[Plate]:
+        makers = self.rng.choices(
+            [self.real, self.negative, self.synthetic],
+            [REAL_SHARE, NEGATIVE_SHARE, 1 - REAL_SHARE - NEGATIVE_SHARE],
+            k=size,
+        )
+        return [make() for make in makers]
