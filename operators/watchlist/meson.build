@@ -1,0 +1,1 @@
+operator_sources += files('plate.c')
