@@ -20,6 +20,14 @@ VIGIL_API void vigil_expression_free(VigilExpression *expression);
 VIGIL_API VigilError *vigil_expression_evaluate(VigilExpression *expression,
                                                 const VigilTuple *tuple, VigilValue *value);
 
+/* Lets go of the last value, so that an idle expression keeps no frame alive. */
+VIGIL_API void vigil_expression_forget(VigilExpression *expression);
+
+/* For a bool expression: whether it is true, as opposed to false or null. Like a WHERE clause it
+ * stops at the first term that decides, so a cheap test can guard a costly one. */
+VIGIL_API VigilError *vigil_expression_holds(VigilExpression *expression, const VigilTuple *tuple,
+                                             bool *holds);
+
 /* Owned: the fields that the expression reads, as "motion = 0.01, look = false". */
 VIGIL_API char *vigil_expression_explain(const VigilExpression *expression,
                                          const VigilTuple *tuple);

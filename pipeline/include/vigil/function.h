@@ -14,6 +14,9 @@ typedef struct VigilResult VigilResult;
 /* Text is copied and a blob gains a reference. */
 VIGIL_API void vigil_result_set(VigilResult *result, VigilValue value);
 
+/* For a text result: a copy of `bytes`, which SQL sees as raw bytes if they are not UTF-8. */
+VIGIL_API void vigil_result_set_bytes(VigilResult *result, const void *bytes, size_t length);
+
 typedef struct {
     const char *name;
     VigilType type; /* checked before the call; an int is widened to a double */

@@ -1,0 +1,4 @@
+pipeline_sources += files(
+  'calls.c', 'collation.c', 'expression.c', 'functions.c', 'session.c', 'tuple_table.c', 'values.c',
+)
+pipeline_dependencies += sqlite
