@@ -1,5 +1,6 @@
 /* Compares stored times with times as people type them. As plain text, '2027-01-02 03:04' would
- * come before every time of that day, and '2027-01-02T03:04:05Z' after every time of that second. */
+ * come before every time of that day, and '2027-01-02T03:04:05Z' after every time of that second.
+ */
 #include "sql/internal.h"
 
 enum {

@@ -101,7 +101,8 @@ static VigilError *reword(const VigilExpression *self, VigilError *error) {
         better = vigil_error_new("the expression is incomplete, or its brackets don't pair up");
     else if (g_str_has_prefix(message, "unrecognized token: \"'"))
         better = vigil_error_new("a ' is not closed");
-    else if (g_str_has_prefix(message, "near \"&\"") || g_str_has_prefix(message, "unrecognized token: \"!"))
+    else if (g_str_has_prefix(message, "near \"&\"") ||
+             g_str_has_prefix(message, "unrecognized token: \"!"))
         better = vigil_error_new("%s; SQL writes and, or, not", message);
     if (!better)
         return error;
