@@ -63,9 +63,8 @@ subdir('plugins')
 import('pkgconfig').generate(
   name: 'vigil',
   description: 'A stream engine for camera frames',
-  libraries: ['-L${libdir}', '-lvigil'],
+  libraries: libvigil,
   variables: {
-    'libdir': '${prefix}' / get_option('libdir'),
     'plugindir': '${prefix}' / plugin_install_dir,
     'command': '${prefix}' / get_option('bindir') / 'vigil',
   },
