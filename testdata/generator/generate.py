@@ -121,7 +121,7 @@ def random_plate(rng: random.Random) -> str:
 
 
 def write_benchmark_clip(options: argparse.Namespace) -> None:
-    """Has sensor noise and a camera's bit rate, so that decoding costs what it does in the field."""
+    """Has sensor noise and a camera's bit rate, so that it costs as much to decode."""
     rng = random.Random(options.seed)
     first, gap = (PASS_S * 2, PASS_S * 5) if options.traffic == "light" else (-1, PASS_S / 2)
     count = int((options.seconds - first) / gap) + 1

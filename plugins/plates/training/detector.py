@@ -11,6 +11,7 @@ from torch.nn import functional
 
 STRIDE = 8
 CORNER_UNIT = 16
+LUMA_MEAN, LUMA_SPREAD = 128, 64
 UNIT_SQUARE = torch.tensor([[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]])
 
 
@@ -36,13 +37,16 @@ class Detector(nn.Module):
             corners = (UNIT_SQUARE - 0.5) * torch.tensor([2.5, 1.0])
             self.head.bias.copy_(torch.cat([torch.tensor([-4.0]), corners.flatten()]))
 
-    def forward(self, luma: Tensor) -> Tensor:
-        fine = self.fine((luma - 128) / 64)
+    def features(self, centred: Tensor) -> Tensor:
+        fine = self.fine(centred)
         coarse = self.coarse(fine)
         coarse = self.narrow(coarse + self.context(coarse))
-        merged = self.merge(fine + functional.interpolate(coarse, scale_factor=2.0))
+        return self.merge(fine + functional.interpolate(coarse, scale_factor=2.0))
+
+    def forward(self, luma: Tensor) -> Tensor:
+        features = self.features((luma - LUMA_MEAN) / LUMA_SPREAD)
         with torch.autocast("cpu", enabled=False):  # bfloat16 is too coarse for positions
-            return self.head(merged.float())
+            return self.head(features.float())
 
 
 def heat_loss(logits: Tensor, heat: Tensor) -> Tensor:

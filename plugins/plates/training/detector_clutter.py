@@ -1,47 +1,42 @@
 """Things that look like plates and are not: clocks, captions, signs, badges, grilles."""
 
 import random
-import string
-import subprocess
-from functools import cache
 
 import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
+
+from .common import DIGITS, LETTERS
+from .fonts import font_files
 
 WORDS = (
     "STOP EXIT ENTRY PARKING ONLY SLOW TAXI POLICE OPEN SALE PRIVATE NO WAY ONE ROAD STREET AVE "
     "GATE LANE CAMERA FRONT DOOR YARD TURBO HYBRID DIESEL SPORT LIMITED EXPRESS SERVICE PLUMBING "
     "DELIVERY HOTEL CAFE BUS SCHOOL ZONE TOLL CAUTION KEEP CLEAR SPEED LIMIT RESERVED VISITORS "
     "TRANSPORT RENTAL DANGER WELCOME NORTH SOUTH CENTRE MARKET FIRE AMBULANCE FOR THE AND CALL"
-).split()
+)
 BADGES = ("#x#", "@@#", "###@", "@-###", "#.# @@@", "@@@ ###", "@#", "V#", "####")
 PHONES = ("0### ### ####", "(###) ###-####", "1-800-###-####", "0#### ######", "###-###-####")
 CLOCKS = ("20##-0#-1# 1#:3#:4#", "0#/2#/20## 0#:1#:5# PM", "1#:2#:0#", "2#.0#.20## Mon 1#:4#")
 CAPTIONS = ("CAM 0#", "CH#", "Camera 0#", "IPC", "##@#####@", "@@@####", "## km/h", "@@## @@@")
-
-
-@cache
-def font_files() -> list[str]:
-    listing = subprocess.check_output(["fc-list", ":charset=30-39 41-5a", "file"], text=True)
-    files = sorted(line.rstrip(": ") for line in listing.splitlines())
-    return [file for file in files if file.endswith(("ttf", "otf"))]
+FAMILIES = ("DejaVuS", "Liberation", "Roboto", "OpenSans", "RG2014", "Nimbus", "Play", "Dot", "Lob")
+FONTS = [path for name, path in font_files().items() if name.startswith(FAMILIES)]
 
 
 def fill(pattern: str) -> str:
     """Replaces each # with a digit and each @ with a letter."""
-    choices = {"#": string.digits, "@": string.ascii_uppercase}
+    choices = {"#": DIGITS, "@": LETTERS}
     return "".join(random.choice(choices.get(mark, mark)) for mark in pattern)
 
 
 def words(most: int) -> str:
-    text = " ".join(random.choices(WORDS, k=random.randint(1, most)))
+    text = " ".join(random.choices(WORDS.split(), k=random.randint(1, most)))
     return random.choice([text, text, text.title()])
 
 
 def lettering(text: str) -> np.ndarray:
     """The text as a mask, with a small margin."""
-    font = ImageFont.truetype(random.choice(font_files()), 24)
+    font = ImageFont.truetype(random.choice(FONTS), 24)
     measure = ImageDraw.Draw(Image.new("L", (1, 1)))
     left, top, right, bottom = measure.textbbox((0, 0), text, font, align="center")
     mask = Image.new("L", (int(right - left) + 10, int(bottom - top) + 10))

@@ -1,6 +1,5 @@
 """Training scenes for the detector: photos cut, warped, given other plates and clutter, spoiled."""
 
-import json
 import math
 import random
 from dataclasses import dataclass, field
@@ -8,13 +7,17 @@ from pathlib import Path
 from random import uniform
 
 import cv2
-import detector_clutter as clutter
 import numpy as np
-from detector import STRIDE
+
+from . import detector_clutter as clutter
+from .common import DATA, may_train_on, read_grey, read_labels
+from .datasets import plateless_photographs, read_crops
+from .detector import STRIDE
+from .plates import render
 
 SIZE = 128
 PLATE_WIDTHS = (14, 104)  # the plugin's pyramid brings every plate into this range
-TIGHT_CROPS = "crops/us-states"  # cut along the plates' edges, so their corners are known
+TIGHT_CROPS = DATA / "crops/us-states"  # cut along the plates' edges, so corners are known
 CELL_CENTRES = (np.stack(np.mgrid[: SIZE // STRIDE, : SIZE // STRIDE][::-1], -1) + 0.5) * STRIDE
 
 
@@ -49,15 +52,6 @@ def pyramid(image: np.ndarray) -> list[np.ndarray]:
     return levels
 
 
-def read_luma(path: Path) -> np.ndarray:
-    return cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)
-
-
-def training_labels(folder: Path) -> list[dict]:
-    labels = [json.loads(line) for line in (folder / "labels.jsonl").read_text().splitlines()]
-    return [label for label in labels if label.get("split", "train") == "train"]
-
-
 def load_photos(folder: Path) -> list[Photo]:
     def plate(label: dict) -> Plate:
         if "corners" in label:
@@ -65,14 +59,10 @@ def load_photos(folder: Path) -> list[Photo]:
         return Plate(box_quad(*label["box"]), False)
 
     return [
-        Photo(pyramid(read_luma(folder / label["file"])), [plate(p) for p in label["plates"]])
-        for label in training_labels(folder)
+        Photo(pyramid(read_grey(folder / label["file"])), [plate(p) for p in label["plates"]])
+        for label in read_labels(folder)
+        if label["split"] == "train"
     ]
-
-
-def training_negatives(data: Path) -> list[Path]:
-    """Every fifth picture, in name order, is kept for evaluation."""
-    return [path for i, path in enumerate(sorted(data.glob("negatives/*/*.jpg"))) if i % 5]
 
 
 def opaque(luma: np.ndarray) -> list[np.ndarray]:
@@ -161,17 +151,19 @@ def targets(plates: list[Plate]) -> tuple[np.ndarray, list[list[float]]]:
 class Scenes:
     """An endless supply of labelled scenes."""
 
-    def __init__(self, data: Path, drawn_plates: list[np.ndarray], extra: list[Path]) -> None:
-        folders = [*sorted(data.glob("scenes/*/")), *extra]
+    def __init__(self, own_photos: list[Photo]) -> None:
+        """A user's own photos, if any, make up about half of those drawn from."""
+        folders = filter(may_train_on, sorted(DATA.glob("scenes/*/")))
         self.photos = [photo for folder in folders for photo in load_photos(folder)]
+        self.photos += own_photos * max(len(self.photos) // max(len(own_photos), 1), 1)
         self.plates = [(photo, plate) for photo in self.photos for plate in photo.plates]
-        self.negatives = [Photo(pyramid(read_luma(path))) for path in training_negatives(data)]
+        negatives = [Photo(pyramid(luma)) for luma in plateless_photographs()]
+        self.negatives = negatives + [photo for photo in own_photos if not photo.plates]
         self.hard: list[tuple[Photo, np.ndarray, float]] = []  # photo, place, scale
-        self.drawn = [opaque(luma) for luma in drawn_plates]
-        self.crops = [
-            opaque(read_luma(data / TIGHT_CROPS / label["file"]))
-            for label in training_labels(data / TIGHT_CROPS)
-        ]
+        rng = random.Random()
+        self.loose = [opaque(render(rng).picture) for _ in range(8000)]
+        if TIGHT_CROPS.exists():
+            self.loose += [opaque(crop.picture) for crop in read_crops(TIGHT_CROPS, "train")]
         self.captions = [pyramid(clutter.caption()) for _ in range(600)]
         makers = [clutter.livery, clutter.livery, clutter.sign, clutter.grille]
         self.clutter = [pyramid(make()) for make in makers * 400]
@@ -195,10 +187,6 @@ class Scenes:
             self.add_caption(scene)
         return scene
 
-    def other_plate(self) -> list[np.ndarray]:
-        drawn = bool(self.drawn) and random.random() < 0.6
-        return random.choice(self.drawn if drawn else self.crops)
-
     def vehicle(self) -> Photo:
         photo, plate = random.choice(self.plates)
         width = quad_size(plate.quad)[0]
@@ -209,7 +197,7 @@ class Scenes:
         return scene
 
     def replace_plate(self, luma: np.ndarray, plate: Plate) -> None:
-        levels = self.other_plate()
+        levels = random.choice(self.loose)
         width, height = quad_size(plate.quad)
         centre = plate.quad.mean(0)
         if not (0 <= centre.min() <= centre.max() < SIZE) or height < 3:
@@ -226,7 +214,9 @@ class Scenes:
         plate.quad, plate.exact = quad, True
 
     def background(self) -> Photo:
-        photo = random.choice(self.negatives if random.random() < 0.6 else self.photos)
+        photo = random.choice(
+            self.negatives if self.negatives and random.random() < 0.6 else self.photos
+        )
         place = np.array([uniform(0.15, 0.85) * side for side in photo.levels[0].shape[::-1]])
         return cut(photo, place, log_uniform(0.3, 2), 0)
 
@@ -235,7 +225,7 @@ class Scenes:
         scene = self.background()
         if scene.plates or random.random() < 0.3:
             scene = Photo([np.full((SIZE, SIZE), random.choice([128, uniform(0, 255)]), np.uint8)])
-        levels = self.other_plate()
+        levels = random.choice(self.loose)
         width = log_uniform(28, PLATE_WIDTHS[1])
         quad = loose_quad(levels[0], width, random_view(), 56 - width * 0.4)
         paste(scene.levels[0], levels, quad, uniform(0.6, 1))

@@ -8,40 +8,19 @@ from pathlib import Path
 import cv2
 import numpy as np
 import torch
-from detector import Detector, corner_loss, heat_loss, peaks
-from detector_scenes import Photo, Scenes, is_clear, log_uniform, targets
+
+from .common import MODELS, RUNS, read_grey
+from .detector import Detector, corner_loss, heat_loss, peaks
+from .detector_export import export_detector
+from .detector_scenes import Photo, Plate, Scenes, box_quad, is_clear, log_uniform, pyramid, targets
+from .optimiser import Optimiser
 
 BATCH = 48
 REPORT_EVERY_S = 60
 MINE_EVERY_S = 420
-
-
-class Optimiser:
-    """Muon for the inner convolutions, which learns more per scene than AdamW; AdamW elsewhere."""
-
-    def __init__(self, net: Detector) -> None:
-        inner = [p for p in net.parameters() if p.ndim == 4 and p is not net.head.weight]
-        others = [p for p in net.parameters() if all(p is not q for q in inner)]
-        self.matrices = [(p, self.as_matrix(p.data)) for p in inner]
-        self.parts = [
-            torch.optim.Muon(
-                [matrix for _, matrix in self.matrices],
-                weight_decay=0.05,
-                adjust_lr_fn="match_rms_adamw",
-            ),
-            torch.optim.AdamW(others, weight_decay=0, fused=True),
-        ]
-
-    @staticmethod
-    def as_matrix(weight: torch.Tensor) -> torch.Tensor:
-        return weight.permute(0, 2, 3, 1).reshape(len(weight), -1)  # a view, when channels-last
-
-    def step(self, rate: float) -> None:
-        for weight, matrix in self.matrices:
-            matrix.grad = self.as_matrix(weight.grad)
-        for part in self.parts:
-            part.param_groups[0]["lr"] = rate
-            part.step()
+RATE = 3e-3
+FINETUNE_FROM = 0.85  # of the schedule, where the rate has fallen to a fifth
+SHIPPED_WEIGHTS = MODELS.parent / "training/weights/detector.pt"
 
 
 def batch_loss(net: Detector, scenes: Scenes) -> torch.Tensor:
@@ -82,15 +61,18 @@ def mine(net: Detector, scenes: Scenes) -> None:
     net.train()
 
 
-def train(net: Detector, scenes: Scenes, options: argparse.Namespace, done: float) -> None:
+def train(net: Detector, scenes: Scenes, minutes: float, done: float, checkpoint: Path) -> None:
     """Runs the schedule from fraction `done` to its end, which comes after the given minutes."""
-    optimiser = Optimiser(net)
+    torch.set_num_threads(1)
+    cv2.setNumThreads(0)
+    checkpoint.parent.mkdir(parents=True, exist_ok=True)
+    optimiser = Optimiser(net.to(memory_format=torch.channels_last))
     start = reported = time.monotonic()
     mined = start - MINE_EVERY_S * (done > 0)
     losses, steps, progress = [], 0, done
     while progress < 1:
         now = time.monotonic()
-        progress = done + (1 - done) * (now - start) / (options.minutes * 60)
+        progress = done + (1 - done) * (now - start) / (minutes * 60)
         if now - mined >= MINE_EVERY_S:
             mine(net, scenes)
             mined = now
@@ -98,35 +80,48 @@ def train(net: Detector, scenes: Scenes, options: argparse.Namespace, done: floa
         loss = batch_loss(net, scenes)
         (loss[0] + 6 * loss[1]).backward()
         steps += 1
-        optimiser.step(options.rate * min(steps / 50, max(1 - progress, 0.005) / 0.8, 1))
+        optimiser.step(RATE * min(steps / 50, max(1 - progress, 0.005) / 0.8, 1))
         losses.append(loss.detach())
         if now - reported >= REPORT_EVERY_S or progress >= 1:
             heat, corners = torch.stack(losses).mean(0)
             print(
                 f"{progress:.0%} {steps} steps, heat {heat:.3f} corners {corners:.4f}", flush=True
             )
-            partial = options.checkpoint.with_suffix(".part")
+            partial = checkpoint.with_suffix(".part")
             torch.save({"net": net.state_dict(), "done": progress}, partial)
-            partial.replace(options.checkpoint)
+            partial.replace(checkpoint)
             losses, reported = [], now
+
+
+def finetune(photos: list[tuple[Path, list[list[float]]]], minutes: float, output: Path) -> None:
+    """Continues from the shipped weights on photos and their boxes, and writes an ONNX file."""
+    own = [
+        Photo(pyramid(read_grey(path)), [Plate(box_quad(*box), False) for box in boxes])
+        for path, boxes in photos
+    ]
+    net, scenes = Detector(), Scenes(own)
+    net.load_state_dict(torch.load(SHIPPED_WEIGHTS))
+    train(net, scenes, minutes, FINETUNE_FROM, RUNS / "detector-finetuned.pt")
+    export_detector(net, scenes, output)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    parser.add_argument("--checkpoint", type=Path, default=Path("runs/detector.pt"))
-    parser.add_argument("--minutes", type=float, default=60)
-    parser.add_argument("--rate", type=float, default=3e-3)
+    parser.add_argument("--minutes", type=float, default=60, help="0 only exports the checkpoint")
+    parser.add_argument("--checkpoint", type=Path, default=RUNS / "detector.pt")
+    parser.add_argument("--output", type=Path, default=MODELS / "detector.onnx")
     options = parser.parse_args()
-    torch.set_num_threads(1)
-    cv2.setNumThreads(0)
-    net, done = Detector().to(memory_format=torch.channels_last), 0.0
-    options.checkpoint.parent.mkdir(parents=True, exist_ok=True)
+    net, scenes, done = Detector(), Scenes([]), 0.0
     if options.checkpoint.exists():
         saved = torch.load(options.checkpoint)
         net.load_state_dict(saved["net"])
         done = saved["done"]
-    train(net, Scenes(options.data, [], []), options, done)
+    if options.minutes:
+        train(net, scenes, options.minutes, done, options.checkpoint)
+    export_detector(net, scenes, options.output)
+    if options.output.parent == MODELS:
+        SHIPPED_WEIGHTS.parent.mkdir(exist_ok=True)
+        torch.save(net.half().state_dict(), SHIPPED_WEIGHTS)
 
 
 if __name__ == "__main__":
