@@ -1,0 +1,13 @@
+/* Makes JPEGs that every browser shows. */
+#ifndef VIGIL_IMAGE_ENCODE_H
+#define VIGIL_IMAGE_ENCODE_H
+
+#include "image/geometry.h"
+
+/* `*jpeg` is owned. */
+VigilError *encode_pixels(Target picture, VigilPixelFormat format, VigilBlob **jpeg);
+
+/* `*jpeg` is owned: `frame`, with the standard Huffman tables put in before its first scan. */
+VigilError *encode_with_tables(VigilBlob *frame, uint64_t first_scan, VigilBlob **jpeg);
+
+#endif

@@ -1,0 +1,19 @@
+/* Decoded pixels, in any of the layouts of VigilPlanes. */
+#ifndef VIGIL_IMAGE_PLANES_H
+#define VIGIL_IMAGE_PLANES_H
+
+#include "image/geometry.h"
+
+/* Checks all but the number of pixels. */
+VigilError *planes_check(const VigilPlanes *planes);
+
+/* The planes as bytes: one after another, with no padding. */
+uint64_t planes_length(const VigilPlanes *planes);
+void planes_read(const VigilPlanes *planes, uint64_t offset, uint8_t *buffer, size_t length);
+
+uint64_t planes_digest(const VigilPlanes *planes);
+
+/* Draws `window`, which is in stored pixels, upright. */
+void planes_render(const VigilPlanes *planes, VigilBox window, VigilPixelFormat format, Target to);
+
+#endif
