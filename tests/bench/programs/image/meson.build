@@ -1,0 +1,1 @@
+executable('bench_views', 'views.c', dependencies: [vigil_dep, glib])
