@@ -33,7 +33,8 @@ typedef struct {
     double number;    /* the default of a number, bool or choice */
     const char *text; /* the default of a text; may be NULL */
     const char *help;
-    double min, max;            /* unchecked when both are 0; a default may lie outside them */
+    double min, max; /* unchecked when both are 0; `min` alone sets no maximum; a default may lie
+                        outside them */
     const char *const *choices; /* ended by NULL */
     bool required;
 } VigilOption;

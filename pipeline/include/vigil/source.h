@@ -43,7 +43,8 @@ VIGIL_API void vigil_source_progress(VigilSource *source, double done);
 VIGIL_API VigilTuple *vigil_camera_tuple(VigilCamera *camera, int output, VigilTime time);
 
 /* Takes `tuple` and moves the camera's time on to it. Only tuples of the first output are ever
- * shed. False once the source should return from `run`. */
+ * shed. Cheap stages may run on this thread, so hold no lock that a stage needs. False once the
+ * source should return from `run`. */
 VIGIL_API bool vigil_camera_emit(VigilCamera *camera, VigilTuple *tuple);
 
 /* Moves the camera's time on without a tuple. Time never moves back. */
@@ -60,7 +61,8 @@ VIGIL_API bool vigil_camera_overloaded(VigilCamera *camera);
 /* Counts frames that the source dropped itself. */
 VIGIL_API void vigil_camera_shed(VigilCamera *camera, int frames);
 
-/* Ticks to the end and gives the camera up. Returning from `run` does this for all that are left.
+/* Ticks to the end, waits for that to pass every stage, and gives the camera up. Returning from
+ * `run` does this for all that are left.
  */
 VIGIL_API void vigil_camera_end(VigilCamera *camera);
 

@@ -1,0 +1,67 @@
+/* `${name}`, `${name:-default}`, `$${` for a literal `${`, and `${0xNN}` for a byte that YAML can't
+ * hold, as a file's name may. It works on parsed scalars, so a value never becomes structure. */
+#include "core/schema.h"
+#include "engine/node.h"
+
+#include <string.h>
+
+/* The last setting of a name wins. */
+static const char *find_setting(Settings *settings, const char *name) {
+    const char *value = NULL;
+    size_t length = strlen(name);
+    for (const char *const *given = settings->given; given && *given; given++) {
+        if (strncmp(*given, name, length) == 0 && (*given)[length] == '=') {
+            g_hash_table_add(settings->used, (void *)*given);
+            value = *given + length + 1;
+        }
+    }
+    return value;
+}
+
+static VigilError *expand(char *name, Settings *settings, GString *result, bool *from_outside) {
+    guint64 byte;
+    if (g_str_has_prefix(name, "0x") &&
+        g_ascii_string_to_unsigned(name + 2, 16, 1, 255, &byte, NULL)) {
+        g_string_append_c(result, (char)byte);
+        return NULL;
+    }
+    char *fallback = strstr(name, ":-");
+    if (fallback) {
+        *fallback = '\0';
+        fallback += 2;
+    }
+    if (!is_identifier(name))
+        return vigil_error_new("write a setting as ${name} or ${name:-default}, and a literal ${ "
+                               "as $${");
+    const char *value = find_setting(settings, name);
+    if (!value)
+        value = g_getenv(name);
+    if (!value && !fallback)
+        return vigil_error_new("${%s} has no value; give it one with --set %s=VALUE", name, name);
+    if (value && !result->len)
+        *from_outside = true;
+    g_string_append(result, value ? value : fallback);
+    return NULL;
+}
+
+VigilError *substitute(const char *text, Settings *settings, char **result, bool *from_outside) {
+    g_autoptr(GString) expanded = g_string_new(NULL);
+    *from_outside = false;
+    while (*text) {
+        if (g_str_has_prefix(text, "$${")) {
+            g_string_append(expanded, "${");
+            text += 3;
+        } else if (g_str_has_prefix(text, "${")) {
+            const char *end = strchr(text, '}');
+            if (!end)
+                return vigil_error_new("a ${ has no closing }");
+            g_autofree char *inside = g_strndup(text + 2, end - text - 2);
+            VIGIL_TRY(expand(inside, settings, expanded, from_outside));
+            text = end + 1;
+        } else {
+            g_string_append_c(expanded, *text++);
+        }
+    }
+    *result = g_string_free(g_steal_pointer(&expanded), false);
+    return NULL;
+}
