@@ -1,5 +1,7 @@
 #include "core/suggest.h"
 
+#include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
 
 enum {
