@@ -39,7 +39,7 @@ VigilError *vigil_error_prefix(VigilError *error, const char *format, ...) {
 }
 
 VigilError *error_locate(VigilError *error, const char *file, int line) {
-    if (error && !error->place_length)
+    if (error && *file && !error->place_length)
         error->place_length = insert(error, g_strdup_printf("%s:%d: ", file, line));
     return error;
 }

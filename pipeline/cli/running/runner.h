@@ -40,7 +40,17 @@ typedef struct {
             CLI_PLUGIN_DIR((runner).plugin_dirs), {0},                                             \
     }
 
-/* Returns the exit status. */
+/* The `--set` row of an options table. */
+#define RUNNER_SET(runner)                                                                         \
+    {                                                                                              \
+        "set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(runner).settings,                              \
+            "Give ${NAME} in the config a value", "NAME=VALUE"                                     \
+    }
+
+/* Loads and checks the config. Both results are owned. */
+VigilError *runner_build(const Runner *runner, VigilRegistry **registry, VigilPipeline **pipeline);
+
+/* Builds and runs. Returns the exit status. */
 int runner_run(const Runner *runner);
 
 /* Frees the lists, for g_auto(Runner). */

@@ -69,7 +69,8 @@ typedef enum {
 VIGIL_API VigilError *vigil_node_load(const char *path, const char *const *settings,
                                       VigilNode **node);
 
-/* As vigil_node_load(), from text. `name` stands for the file in errors. */
+/* As vigil_node_load(), from text. `name` stands for the file in errors; with an empty one they
+ * give no place, which suits text that a program wrote. */
 VIGIL_API VigilError *vigil_node_parse(const char *name, const char *yaml,
                                        const char *const *settings, VigilNode **node);
 VIGIL_API void vigil_node_free(VigilNode *node);

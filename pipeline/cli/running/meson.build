@@ -1,0 +1,1 @@
+cli_sources += files('runner.c', 'report.c', 'test_alert.c')

@@ -1,0 +1,134 @@
+#include "running/runner.h"
+#include "running/report.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <unistd.h>
+
+#define POLL_SECONDS 0.1
+
+enum {
+    DRAIN_SECONDS = 20
+};
+
+static atomic_int stop_signal, reload_wanted;
+
+static void give_up(int unused) {
+    static const char message[] = "error: stopped before everything had finished\n";
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(EXIT_FAILED);
+}
+
+static void on_signal(int number) {
+    if (number == SIGHUP) {
+        reload_wanted = true;
+        return;
+    }
+    int earlier = atomic_exchange(&stop_signal, number);
+    if (!earlier)
+        alarm(DRAIN_SECONDS);
+    else if (earlier == SIGINT && number == SIGINT)
+        give_up(number);
+}
+
+static void catch_signals(void) {
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGHUP, &action, NULL);
+    action.sa_handler = give_up;
+    sigaction(SIGALRM, &action, NULL);
+}
+
+static VigilError *load_config(const Runner *runner, VigilNode **config) {
+    const char *const *settings = (const char *const *)runner->settings;
+    for (const char *const *setting = settings; setting && *setting; setting++)
+        if (!strchr(*setting, '='))
+            return vigil_error_new("--set takes NAME=VALUE");
+    return runner->path ? vigil_node_load(runner->path, settings, config)
+                        : vigil_node_parse("", runner->yaml, settings, config);
+}
+
+VigilError *runner_build(const Runner *runner, VigilRegistry **registry, VigilPipeline **pipeline) {
+    VigilNode *config = NULL;
+    VigilSettings settings = {.threads = runner->threads, .explain = runner->explain};
+    VIGIL_TRY(cli_registry(runner->plugin_dirs, registry));
+    VigilError *error = load_config(runner, &config);
+    if (!error)
+        error = vigil_pipeline_new(*registry, config, &settings, pipeline);
+    if (error)
+        g_clear_pointer(registry, vigil_registry_free);
+    return error;
+}
+
+static void reload(const Runner *runner, VigilPipeline *pipeline) {
+    if (!runner->path) {
+        vigil_log(VIGIL_LOG_INFO, "no config to reload; watchlists and zones reload by themselves");
+        return;
+    }
+    VigilNode *config = NULL;
+    VigilError *error = load_config(runner, &config);
+    if (!error)
+        error = vigil_pipeline_reload(pipeline, config);
+    if (error)
+        vigil_log(VIGIL_LOG_ERROR, "%s; keeping the old config", vigil_error_message(error));
+    else
+        vigil_log(VIGIL_LOG_INFO, "reloaded %s", runner->path);
+    vigil_error_free(error);
+}
+
+static void attend(const Runner *runner, VigilPipeline *pipeline) {
+    bool shows_progress = !runner->quiet && isatty(STDERR_FILENO);
+    while (!vigil_pipeline_wait(pipeline, POLL_SECONDS)) {
+        if (stop_signal)
+            vigil_pipeline_stop(pipeline);
+        else if (atomic_exchange(&reload_wanted, false))
+            reload(runner, pipeline);
+        if (shows_progress) {
+            VigilStatus *status = vigil_pipeline_status(pipeline);
+            report_progress(status);
+            vigil_status_free(status);
+        }
+    }
+    if (shows_progress)
+        report_progress_end();
+}
+
+static int run_to_end(const Runner *runner, VigilPipeline *pipeline) {
+    VigilError *error = runner->prepare ? runner->prepare(pipeline, runner->data) : NULL;
+    if (error)
+        return cli_fail(error, EXIT_USAGE);
+    error = vigil_pipeline_start(pipeline);
+    if (error)
+        return cli_fail(error, EXIT_FAILED);
+    attend(runner, pipeline);
+
+    VigilStatus *status = vigil_pipeline_status(pipeline);
+    if (!runner->quiet)
+        report_funnel(status);
+    /* A service that is told to stop has not failed for the odd bad frame in its year of running.
+     */
+    bool failed = status->failed && stop_signal != SIGTERM;
+    vigil_status_free(status);
+    return failed ? EXIT_FAILED : EXIT_DONE;
+}
+
+int runner_run(const Runner *runner) {
+    VigilRegistry *registry = NULL;
+    VigilPipeline *pipeline = NULL;
+    if (!runner->test_alert)
+        catch_signals();
+    VigilError *error = runner_build(runner, &registry, &pipeline);
+    if (error)
+        return cli_fail(error, EXIT_USAGE);
+    int status = runner->test_alert ? send_test_alert(pipeline) : run_to_end(runner, pipeline);
+    vigil_pipeline_free(pipeline);
+    vigil_registry_free(registry);
+    return status;
+}
+
+void runner_clear(Runner *runner) {
+    g_strfreev(runner->plugin_dirs);
+    g_strfreev(runner->settings);
+}
