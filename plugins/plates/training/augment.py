@@ -9,6 +9,7 @@ import numpy as np
 from .common import Floats, Grey, chance
 
 VARIANTS = 512
+ENLARGEMENTS = (cv2.INTER_LINEAR,) * 6 + (cv2.INTER_CUBIC, cv2.INTER_NEAREST_EXACT)
 
 
 @cache
@@ -111,4 +112,4 @@ def photograph(rng: Random, picture: Grey, scale: tuple[float, float], strength:
     if chance(rng, 0.8):
         picture = cv2.GaussianBlur(picture, (5, 5), 0.33 / scale[0], sigmaY=0.33 / scale[1])
     small = record(rng, cv2.resize(picture, None, fx=scale[0], fy=scale[1]))
-    return cv2.resize(small, picture.shape[::-1])
+    return cv2.resize(small, picture.shape[::-1], interpolation=rng.choice(ENLARGEMENTS))

@@ -26,9 +26,10 @@ FAMILIES = {
     "Play-Bold Play-Regular B612-Bold URWGothic-Demi LeagueSpartan-SemiBold OCRB",
     "fancy": "LiberationSerif-Bold LiberationSerif-BoldItalic C059-Bold URWBookman-Demi P052-Bold "
     "LiberationSans-BoldItalic RobotoCondensed-MediumItalic LiberationMono-Bold PTM75F "
-    "DejaVuSansMono-Bold",
+    "DejaVuSansMono-Bold LiberationSerif-Regular NimbusSansNarrow-BoldOblique C059-Roman",
 }
 SCRIPTS = ("lobster", "Z003-MediumItalic", "C059-BdIta", "LiberationSerif-Bold", "Roboto-Bold")
+SYMBOLS = "☀☂☃★☎☘☠☢☤☮☯☸☺♔♕♘♚♛♞♠♣♥♦♨♫♻♿⚓⚔⚖⚘⚙⚛⚜✈✌✍✠✪✵✿❀❁❄❖❦❧"
 
 
 @cache
@@ -68,8 +69,21 @@ def pick_typeface(rng: Random, family: str) -> Typeface:
     return font_typeface(rng.choice(present)) if present else pick_typeface(rng, "stroke")
 
 
+@cache
+def symbol(character: str) -> Grey:
+    return ink(character, "DejaVuSans", 56)
+
+
+def slashed(glyph: Grey) -> Grey:
+    width = glyph.shape[1]
+    ends = (width * 3 // 4, HEIGHT // 4), (width // 4, HEIGHT * 3 // 4)
+    return cv2.line(glyph.copy(), *ends, 255, 3)
+
+
 def emblem(rng: Random, width: int) -> Grey:
     """A seal, shield or state outline that stands between groups of characters."""
+    if chance(rng, 0.3):
+        return cv2.resize(symbol(rng.choice(SYMBOLS)), (width, HEIGHT))
     mask = np.zeros((HEIGHT, width), np.uint8)
     radius, shade = width // 2 - 1, rng.randint(70, 255)
     if chance(rng, 0.35):
@@ -110,7 +124,7 @@ def stacked(face: Typeface, characters: str, em: int) -> Grey:
 def set_line(rng: Random, face: Typeface, text: str) -> Grey:
     """A mask of the text, HEIGHT high. Lower-case runs are stacked."""
     em = face["8"].shape[1]
-    gap = max(2, round(em * rng.uniform(0.08, 0.32)))
+    gap = max(2, round(em * rng.uniform(0.06, 0.32)))
     pitch = em if chance(rng, 0.6) else 0
     small = "".join(filter(str.islower, text))
     pieces = []

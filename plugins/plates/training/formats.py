@@ -8,7 +8,7 @@ from .common import ALPHABET, DIGITS, LETTERS, Span, chance
 
 INDIAN_STATES = (
     "AN AP AR AS BR CG CH DD DL DN GA GJ HP HR JH JK KA KL LA LD MH ML MN MP MZ NL OD OR PB PY "
-    "RJ SK TG TN TR TS UA UK UP WB"
+    "RJ SK TG TN TR TS UA UK UP WB MH MH MH DL GJ HR KA KL TN UP"
 )
 INDONESIAN_AREAS = (
     "A AA AB AD AE AG BA BB BD BE BG BH BK BL BM BN BP D DA DB DD DE DH DK DN DR DT E EA EB F G H "
@@ -42,11 +42,11 @@ class Format:
 
 
 NORTH_AMERICA = Format(
-    17,
+    13,
     "@@@=####|@@@####|#@@@###|###=@@@|@@@=###|@@=#####|@@#=@###|#@@=@##|###=####|@##=@@@|@@@@=###"
     "|***=***|***=****|****?*?*?*?|@@@@@?@?@?|######|#@@=###|##=@###|#@=#####|^####?#|^##@@|####^"
     "|@^####|^***?**",
-    (1.9, 2.1), "stroke stroke stroke din", (0.42, 0.56), (0.5, 0.58), "   -~~+",
+    (1.9, 2.1), "stroke " * 9 + "din din din fancy", (0.42, 0.56), (0.5, 0.58), "   -~~+",
     light_on_dark=0.12, heading=0.95, footer=0.8, graphics=0.6,
 )  # fmt: skip
 EUROPE = Format(
@@ -70,12 +70,12 @@ MERCOSUR = Format(
 INDIA = Format(
     19,
     "%=##=@@=####|%=##=@@=####|%=##=@=####|%##@@####|%##@@####|%##@####|%##=@@?=####|%##@@?=####"
-    "|%=##@@?=####|%##@@?####|DL=9?#@=@@?=####|%=##=####|%=##=@@?=##?#|2#=BH=####=@@?",
-    (3.6, 5), "stroke stroke din din sans sans sans sans fancy", (0.45, 0.72),
+    "|%=##@@?=####|%##@@?####|%=0#=@@?=####|%0#@@?####|DL=9?#@=@@?=####|%=##=####|%=##=@@?=##?#|2#=BH=####=@@?",
+    (3.6, 5), "stroke stroke din din sans sans sans sans fancy", (0.4, 0.72),
     separators="      .-", prefixes=INDIAN_STATES, band=0.35,
 )  # fmt: skip
 INDONESIA = Format(
-    17, "%_9###_@@@|%_9###_@@|% 9### @@@|% 9### @@@?|%_9#?#?_@@?@?|%_9###_@", (2.6, 3.4),
+    20, "%_9###_@@@|%_9###_@@|% 9### @@@|% 9### @@@?|%_9#?#?_@@?@?|%_9###_@", (2.6, 3.4),
     "stroke stroke stroke din din sans", (0.38, 0.54), (0.33, 0.43), prefixes=INDONESIAN_AREAS,
     light_on_dark=0.62, dated=True,
 )  # fmt: skip
@@ -112,8 +112,13 @@ FORMATS = (
 )  # fmt: skip
 SHARES = [kind.share for kind in FORMATS]
 
-# Many authorities never issue I, O or Q, so they are rarer than other letters.
-CLASSES = {"#": DIGITS, "9": DIGITS[1:], "@": LETTERS + re.sub("[IO]", "", LETTERS), "*": ALPHABET}
+# Many authorities never issue I or O, so they are rarer than other letters.
+CLASSES = {
+    "#": DIGITS,
+    "9": DIGITS[1:],
+    "@": LETTERS * 2 + re.sub("[IO]", "", LETTERS),
+    "*": ALPHABET,
+}
 
 
 def pick_format(rng: Random) -> Format:
@@ -125,12 +130,14 @@ def compose(rng: Random, kind: Format) -> list[str]:
     pattern = rng.choice(kind.patterns.split("|"))
     pattern = re.sub(r"(.)\?", lambda mark: mark[1] if chance(rng, 0.6) else "", pattern)
     text = "".join(rng.choice(CLASSES[mark]) if mark in CLASSES else mark for mark in pattern)
+    if chance(rng, 0.06):
+        text = re.sub(r"(\d)\d(\d)", r"\1\1\2", text)
     if kind.prefixes:
         text = text.replace("%", rng.choice(kind.prefixes.split()))
-    text = text.replace("^", "".join(rng.choices(LETTERS, k=2)).lower())
+    text = text.replace("^", "".join(rng.choices(LETTERS, k=rng.choice([2, 2, 2, 3]))).lower())
     return text.replace("=", rng.choice(kind.separators)).split("/")
 
 
 def plain(printed: str) -> str:
-    """The letters and digits alone, in upper case."""
-    return "".join(character for character in printed.upper() if character in ALPHABET)
+    """The full-size letters and digits alone: public data sets leave stacked ones out."""
+    return "".join(character for character in printed if character in ALPHABET)

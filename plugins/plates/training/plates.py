@@ -8,10 +8,12 @@ import cv2
 import numpy as np
 
 from .common import LETTERS, Grey, chance
-from .fonts import SCRIPTS, Typeface, emblem, ink, pick_typeface, set_line
+from .fonts import SCRIPTS, SYMBOLS, Typeface, emblem, ink, pick_typeface, set_line, slashed, symbol
 from .formats import Format, compose, pick_format, plain
 
 CAPTIONS = 300
+# Left, top, right and bottom, as fractions of the plate.
+Box = tuple[float, float, float, float]
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,7 @@ class Plate:
     picture: Grey
     text: str
     rows: int
+    text_box: Box
 
 
 @dataclass
@@ -29,7 +32,7 @@ class Face:
     paper: int
     ink: int
 
-    def stamp(self, mask: Grey, box: tuple[float, float, float, float], shade: int) -> None:
+    def stamp(self, mask: Grey, box: Box, shade: int) -> None:
         """Paints through the mask, stretched over (left, top, right, bottom)."""
         height, width = self.picture.shape
         left, top, right, bottom = box
@@ -43,7 +46,7 @@ class Face:
             cover = cv2.resize(mask, region.shape[::-1]) * np.float32(1 / 255)
             region[:] = region + cover * (np.float32(shade) - region)
 
-    def fill(self, box: tuple[float, float, float, float], shade: int) -> None:
+    def fill(self, box: Box, shade: int) -> None:
         height, width = self.picture.shape
         left, top, right, bottom = box
         corners = (int(left * width), int(top * height)), (int(right * width), int(bottom * height))
@@ -79,13 +82,26 @@ def draw_graphics(rng: Random, face: Face) -> None:
         cloud = cv2.threshold(cloud, rng.randint(120, 220), 255, cv2.THRESH_BINARY)[1]
     face.stamp(cloud, (0, rng.choice([0, 0, 0.6]), 1, 1), face.between(rng.uniform(0.05, 0.45)))
     if chance(rng, 0.4):
-        face.stamp(emblem(rng, 40), (0.35, 0.1, 0.65, 0.9), face.between(rng.uniform(0.2, 0.6)))
+        face.stamp(
+            symbol(rng.choice(SYMBOLS)), (0.35, 0.1, 0.65, 0.9), face.between(rng.uniform(0.2, 0.6))
+        )
     for left in (0.03, 0.83):
         if chance(rng, 0.5):
             top = rng.choice([0.04, 0.04, 0.8])
             face.fill((left, top, left + 0.14, top + 0.17), rng.randint(30, 240))
             face.stamp(caption(rng.randrange(CAPTIONS))[:, :40], (left, top, left + 0.13, top + 0.15),
                        rng.randint(0, 255))  # fmt: skip
+
+
+def draw_logo(rng: Random, face: Face, top: float, bottom: float) -> tuple[float, float]:
+    """A picture at one side. Returns the left and right of the room that remains."""
+    size = rng.uniform(0.16, 0.3)
+    left, room = (
+        (0.03, (0.04 + size, 0.96)) if chance(rng, 0.75) else (0.97 - size, (0.04, 0.96 - size))
+    )
+    box = (left, top + rng.uniform(-0.1, 0.1), left + size, bottom + rng.uniform(-0.1, 0.1))
+    face.stamp(symbol(rng.choice(SYMBOLS)), box, face.between(rng.uniform(0.5, 1)))
+    return room
 
 
 def draw_band(rng: Random, face: Face, left: float, right: float) -> None:
@@ -130,18 +146,21 @@ def draw_fittings(rng: Random, face: Face) -> None:
     if chance(rng, 0.25):
         shade = rng.choice([15, 30, 60, 220])
         cv2.rectangle(face.picture, (0, 0), (width - 1, height - 1), shade, rng.randint(2, 6))
-    x, shade, radius = rng.uniform(0.04, 0.3), rng.randint(0, 255), rng.randint(1, 3)
-    for y in rng.choice([(), (0.1,), (0.1, 0.9), (rng.uniform(0.2, 0.55),)]):
+    x, shade, radius = rng.uniform(0.04, 0.35), rng.randint(0, 255), rng.randint(1, 4)
+    for y in rng.choice([(), (0.1,), (0.1, 0.9), (0.2,), (rng.uniform(0.2, 0.55),)]):
         for across in (x, 1 - x):
             cv2.circle(face.picture, (int(across * width), int(y * height)), radius, shade, -1)
 
 
-def draw_row(rng: Random, face: Face, mask: Grey, box: tuple[float, float, float, float]) -> None:
-    """One row of the registration, centred in the box, perhaps embossed or worn."""
+def draw_row(rng: Random, face: Face, mask: Grey, box: Box) -> float:
+    """One row of the registration, centred in the box, perhaps embossed or worn.
+
+    Returns the space left on either side.
+    """
     left, top, right, bottom = box
     height, width = face.picture.shape
     natural = (bottom - top) * height / len(mask) * mask.shape[1] / width
-    slack = max(0, right - left - natural * rng.uniform(0.95, 1.35)) / 2
+    slack = max(0, right - left - natural * rng.uniform(0.85, 1.4)) / 2
     left, right = left + slack, right - slack
     if chance(rng, 0.35):
         dx, dy = rng.choice([-1, 1]) / width, rng.choice([-1, 1, 1.6]) / height
@@ -151,9 +170,10 @@ def draw_row(rng: Random, face: Face, mask: Grey, box: tuple[float, float, float
         wear = cv2.resize(cells, mask.shape[::-1])
         mask = cv2.multiply(mask, cv2.add(wear, rng.randint(50, 160)), scale=1 / 255)
     face.stamp(mask, (left, top, right, bottom), face.ink)
+    return slack
 
 
-def draw(rng: Random, kind: Format, rows: list[str]) -> Grey:
+def make(rng: Random, kind: Format, rows: list[str]) -> Plate:
     """A plate of that kind with those rows of printed text."""
     aspect = rng.uniform(*kind.aspect)
     height = round(104 / aspect**0.5)
@@ -162,6 +182,8 @@ def draw(rng: Random, kind: Format, rows: list[str]) -> Grey:
         paper, shade = shade, paper
     face = Face(np.full((height, round(height * aspect)), paper, np.uint8), paper, shade)
     typeface = pick_typeface(rng, rng.choice(kind.typefaces.split()))
+    if kind.dated and chance(rng, 0.6):
+        typeface = typeface | {"O": slashed(typeface["O"])}
 
     tall, middle = rng.uniform(*kind.text_height), rng.uniform(*kind.text_middle)
     leading = (1 - 2 * tall) * rng.uniform(0.2, 0.4) if len(rows) == 2 else 0
@@ -172,9 +194,8 @@ def draw(rng: Random, kind: Format, rows: list[str]) -> Grey:
 
     if chance(rng, kind.graphics):
         draw_graphics(rng, face)
-        if chance(rng, 0.2):
-            left = rng.uniform(0.18, 0.28)
-            face.stamp(emblem(rng, 40), (0.03, top, left, bottom), face.between(0.9))
+        if len("".join(rows)) < 7 and chance(rng, 0.5):
+            left, right = draw_logo(rng, face, top, bottom)
     elif chance(rng, kind.band):
         left = rng.uniform(0.08, 0.13)
         draw_band(rng, face, 0, left - 0.015)
@@ -187,15 +208,27 @@ def draw(rng: Random, kind: Format, rows: list[str]) -> Grey:
         draw_small_print(rng, face, bottom, 1)
     if kind.dated:
         draw_date(rng, face, typeface, bottom + rng.uniform(0.05, 0.1))
-    for row in rows:
-        draw_row(rng, face, set_line(rng, typeface, row), (left, top, right, top + tall))
-        top += tall + leading
+    boxes = [(left, top, right, bottom)]
+    if len(rows) == 2:
+        split = middle - tall * (rng.uniform(0.1, 0.3) if chance(rng, 0.2) else 0)
+        boxes = [
+            (left, top, right, split - leading / 2),
+            (left, split + leading / 2, right, bottom),
+        ]
+    slack = min(
+        draw_row(rng, face, set_line(rng, typeface, row), box)
+        for row, box in zip(rows, boxes, strict=True)
+    )
     draw_fittings(rng, face)
-    return face.picture
+    text_box = (left + slack, top, right - slack, bottom)
+    return Plate(face.picture, plain("".join(rows)), len(rows), text_box)
+
+
+def draw(rng: Random, kind: Format, rows: list[str]) -> Grey:
+    return make(rng, kind, rows).picture
 
 
 def render(rng: Random) -> Plate:
     """A random plate from any region, about 11,000 pixels in area."""
     kind = pick_format(rng)
-    rows = compose(rng, kind)
-    return Plate(draw(rng, kind, rows), plain("".join(rows)), len(rows))
+    return make(rng, kind, compose(rng, kind))

@@ -22,7 +22,7 @@ class Probabilities(nn.Module):
         self.model = model
 
     def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:
-        characters, readable = self.model(crops)
+        characters, readable, _ = self.model(crops)
         return characters.softmax(2), readable.sigmoid()
 
 

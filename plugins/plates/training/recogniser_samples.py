@@ -1,6 +1,7 @@
 """The recogniser's training stream: synthetic plates, real crops and things that are neither."""
 
 from collections import Counter
+from dataclasses import dataclass, field
 from itertools import accumulate
 from math import cos, radians, sin
 from random import Random
@@ -20,15 +21,35 @@ NEGATIVE_SHARE = 0.08
 POOL = 2000
 # Drawing a plate costs more than photographing it, so each is photographed a few times.
 REDRAW = 0.4
+# Degrees of tilt, and the least and most margin: from a straightened plate to a careless box.
+FRAMINGS = ((1.5, -0.025, 0.07), (4, -0.025, 0.12), (11, -0.04, 0.08), (5, 0, 0.4))
+FRAMING_SHARES = (8, 5, 4, 4)
 
 SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
 # The text of a picture that must not be read.
 UNREADABLE = ""
 
 
+@dataclass(frozen=True)
+class Sample:
+    picture: Grey
+    text: str
+    rows: int = UNKNOWN_ROWS
+    # Where the model's locator should look; NaN where that is unknown.
+    window: Floats = field(default_factory=lambda: SQUARE * np.nan)
+
+
+def text_window(plate: Plate) -> Floats:
+    """Corners around the text with room to spare, as fractions of the plate."""
+    left, top, right, bottom = plate.text_box
+    middle, width = np.array([left + right, top + bottom]) / 2, max(0.65, right - left)
+    size = (width * 1.16, (bottom - top) * (1.6 if plate.rows == 1 else 1.16))
+    return np.float32(middle + (SQUARE - 0.5) * size)
+
+
 def pose(rng: Random, aspect: float, tilt: float) -> Floats:
     """Corners of a plate turned by about `tilt` degrees, scaled to fill the unit square."""
-    turn = radians(max(-30, min(30, rng.gauss(0, tilt))))
+    turn = radians(max(-32, min(32, rng.gauss(0, tilt))))
     lean, taper = rng.gauss(0, 0.04 + tilt / 60), rng.gauss(0, 0.02 + tilt / 120)
     corners = []
     for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1)):
@@ -41,10 +62,15 @@ def pose(rng: Random, aspect: float, tilt: float) -> Floats:
     return points / points.max(0)
 
 
-def frame(picture: Grey, corners: Floats, margins: list[float], backdrop: Grey | None) -> Grey:
-    """Puts the picture at the corners, inside margins (left, top, right, bottom) of its size."""
+def inset(corners: Floats, margins: list[float]) -> Floats:
+    """Corners in the unit square, moved inside margins (left, top, right, bottom)."""
     left, top, right, bottom = margins
-    target = (corners + (left, top)) * (WIDTH / (1 + left + right), HEIGHT / (1 + top + bottom))
+    return np.float32((corners + (left, top)) / (1 + left + right, 1 + top + bottom))
+
+
+def frame(picture: Grey, corners: Floats, backdrop: Grey | None) -> Grey:
+    """A crop with the picture at those corners."""
+    target = corners * (WIDTH, HEIGHT)
     height, width = picture.shape
     if width > 1.5 * WIDTH:
         picture = cv2.blur(picture, (2, 1))
@@ -79,46 +105,55 @@ class Samples:
     def real_crop(self) -> Crop:
         return self.rng.choices(self.crops, cum_weights=self.crop_weights)[0]
 
-    def mount(self, picture: Grey) -> Grey:
-        """A drawn plate on a vehicle, cut out straight and tight or askew and loose."""
+    def mount(self, plate: Plate) -> tuple[Grey, Floats]:
+        """The plate on a vehicle, cut out straight and tight or askew and loose, and its window."""
         rng = self.rng
-        tilt, slack = rng.choices([(1.5, 0.06), (4, 0.1), (9, 0.1), (4, 0.22)], [9, 6, 3, 2])[0]
-        aspect = picture.shape[1] / len(picture) * rng.uniform(0.65, 1)
-        margins = [rng.uniform(-0.02, slack), rng.uniform(-0.07, slack * 2.4)]
-        margins += [rng.uniform(-0.02, slack), rng.uniform(-0.07, slack * 2.4)]
+        tilt, least, most = rng.choices(FRAMINGS, FRAMING_SHARES)[0]
+        aspect = plate.picture.shape[1] / len(plate.picture) * rng.uniform(0.6, 1)
+        margins = [rng.uniform(least, most) * stretch for stretch in (1, 2, 1, 2)]
+        corners = inset(pose(rng, aspect, tilt), margins)
         backdrop = self.backdrop()
         if chance(rng, 0.5):
             backdrop = cv2.convertScaleAbs(backdrop, None, 0.3, rng.choice([0, 0, 20, 90, 170]))
-        return frame(picture, pose(rng, aspect, tilt), margins, backdrop)
+        if chance(rng, 0.3):
+            recess = (corners - 0.5) * (rng.uniform(1, 1.4), rng.uniform(1.05, 1.5)) + 0.5
+            cv2.fillConvexPoly(backdrop, np.int32(recess * (WIDTH, HEIGHT)), rng.randint(0, 255))
+        onto_crop = cv2.getPerspectiveTransform(SQUARE, corners * 2 - 1)
+        window = cv2.perspectiveTransform(text_window(plate)[None], onto_crop)[0]
+        return frame(plate.picture, corners, backdrop), window
 
     def shoot(self, picture: Grey, characters: float, strength: float = 1) -> Grey:
         """Photographs a row of that many characters, at no less than is needed to read them."""
         rng = self.rng
         if chance(rng, 0.35):
             return photograph(rng, picture, (1, 1), strength)
-        across = min(1, (characters + 2) * rng.uniform(4.4, 11) / WIDTH)
-        down = min(1, max(0.36, across * rng.uniform(0.65, 1.3)))
+        across = min(1, (characters + 2) * rng.uniform(4.2, 11) / WIDTH)
+        down = min(1, max(0.4, across * rng.uniform(0.65, 1.3)))
         return photograph(rng, picture, (across, down), strength)
 
-    def synthetic(self) -> Plate:
+    def synthetic(self) -> Sample:
         plate = self.plate()
-        picture = self.shoot(self.mount(plate.picture), max(7, len(plate.text)))
-        return Plate(picture, plate.text, plate.rows)
+        picture, window = self.mount(plate)
+        share = np.ptp(window[:, 0]) / 2
+        picture = self.shoot(picture, max(6, len(plate.text)) / share, min(1, share))
+        return Sample(picture, plate.text, plate.rows, window)
 
-    def real(self) -> Plate:
+    def real(self) -> Sample:
         rng, crop = self.rng, self.real_crop()
         picture = 255 - crop.picture if chance(rng, 0.2) else crop.picture
         corners = pose(rng, picture.shape[1] / len(picture), rng.choice([1, 2, 6]))
         slack = rng.choice([0.03, 0.06, 0.14])
         margins = [rng.uniform(*span) for span in [(-0.025, slack), (-0.09, slack * 2)] * 2]
-        picture = frame(picture, corners, margins, self.backdrop() if chance(rng, 0.6) else None)
+        picture = frame(
+            picture, inset(corners, margins), self.backdrop() if chance(rng, 0.6) else None
+        )
         if crop.picture.shape[1] < 90 or chance(rng, 0.2):
             picture = photograph(rng, picture, (1, 1), 0.3)
         else:
             picture = self.shoot(picture, max(8, len(crop.text)), 0.7)
-        return Plate(picture, crop.text, crop.rows)
+        return Sample(picture, crop.text, crop.rows)
 
-    def negative(self) -> Plate:
+    def negative(self) -> Sample:
         """Scenery, other lettering, a plate cut short, or one too blurred to read."""
         rng, dice = self.rng, self.rng.random()
         if dice < 0.3:
@@ -126,20 +161,18 @@ class Samples:
         elif dice < 0.7:
             sign = render_lookalike(rng, self.backdrop())
             margins = [rng.uniform(-0.04, 0.06) for _ in range(4)]
-            picture = frame(sign, pose(rng, 3, 3), margins, None)
+            picture = frame(sign, inset(pose(rng, 3, 3), margins), None)
         elif dice < 0.88:
             whole = self.real_crop().picture if chance(rng, 0.4) else self.plate().picture
             margins = [rng.uniform(0, 0.1) for _ in range(4)]
             side = rng.choice([0, 0, 0, 1, 2, 2, 2, 3])
             margins[side] = -rng.uniform(0.25, 0.5) - 0.22 * (side % 2)
-            picture = frame(whole, pose(rng, 3, 2), margins, self.backdrop())
+            picture = frame(whole, inset(pose(rng, 3, 2), margins), self.backdrop())
         else:
-            picture = cv2.GaussianBlur(
-                self.mount(self.plate().picture), (0, 0), rng.uniform(4.5, 8)
-            )
-        return Plate(self.shoot(picture, 6), UNREADABLE, UNKNOWN_ROWS)
+            picture = cv2.GaussianBlur(self.mount(self.plate())[0], (0, 0), rng.uniform(4.5, 8))
+        return Sample(self.shoot(picture, 6), UNREADABLE)
 
-    def batch(self, size: int) -> list[Plate]:
+    def batch(self, size: int) -> list[Sample]:
         makers = self.rng.choices(
             [self.real, self.negative, self.synthetic],
             [REAL_SHARE, NEGATIVE_SHARE, 1 - REAL_SHARE - NEGATIVE_SHARE],

@@ -41,11 +41,11 @@ SKELETONS = {
     "J": "80 88r 08r 06|30 80 88r 08r 07|70 78r 08",
     "K": "00 08,80 05,33 88|00 08,80 24 88,04 24|00 08,70 04 88",
     "L": "00 08 88",
-    "M": "08 00 45 80 88|08 00 44 80 88|08 00 47 80 88",
+    "M": "08 00 45 80 88|08 00 44 80 88|08 00 47 80 88|08 00 43 80 88",
     "N": "08 00 88 80|00 08,80 88,01 87",
     "O": RING,
     "P": "08 00 80r 84r 04|08 00 80r 85r 05",
-    "Q": f"{RING},45 88|{RING},56 88|40 80r 87r 07r 00r 40,45 78",
+    "Q": f"{RING},45 88|{RING},56 88|{RING},45 78|{RING},46 48|40 80r 87r 07r 00r 40,45 78",
     "R": "08 00 80r 84r 04,44 88|08 00 80r 84r 04,34 84r 88",
     "S": "81 80r 00r 04r 84r 88r 08r 07|82 80r 00r 03r 85r 88r 08r 06|70 00r 04r 84r 88r 18",
     "T": "00 80,40 48",
@@ -90,7 +90,7 @@ def stroke_typeface(seed: int, height: int) -> dict[str, Grey]:
     square_ends = chance(rng, 0.5)
     face = {}
     for character, variants in SKELETONS.items():
-        stretch = rng.uniform(0.95, 1.05) * (rng.uniform(1, 1.25) if character in "MW" else 1)
+        stretch = rng.uniform(0.95, 1.05) * (rng.uniform(0.95, 1.2) if character in "MW" else 1)
         size = np.array([wide * stretch - pen, tall - pen], np.float32)
         mask = np.zeros((tall, round(wide * stretch) + 1), np.uint8)
         strokes = rng.choice(variants.split("|")).split(",")

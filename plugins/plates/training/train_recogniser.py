@@ -14,18 +14,18 @@ from torch.nn import functional
 from .common import ALPHABET, MODELS, RUNS
 from .datasets import plateless_photographs, trainable_crops
 from .optimiser import Optimiser
-from .plates import Plate
 from .recogniser_export import export_recogniser
 from .recogniser_net import MAIN_STEPS, UPPER_STEPS, Recogniser
-from .recogniser_samples import UNREADABLE, Samples
+from .recogniser_samples import UNREADABLE, Sample, Samples
 
 BATCH = 64
 PEAK_RATE = 0.003
+LOSS_WEIGHTS = torch.tensor([1.0, 1.5, 6])
 WARM_UP_STEPS = 60
 SAVE_EVERY_S = 60
 
 
-def reading_loss(characters: Tensor, batch: list[Plate]) -> Tensor:
+def reading_loss(characters: Tensor, batch: list[Sample]) -> Tensor:
     """Each plate's CTC loss. A one-row plate must be read from the main row alone."""
     steps = characters.log_softmax(2)
     one_row = torch.tensor([plate.rows == 1 for plate in batch])
@@ -41,15 +41,19 @@ def reading_loss(characters: Tensor, batch: list[Plate]) -> Tensor:
     return loss - one_row * steps[:, :UPPER_STEPS, 0].sum(1)
 
 
-def losses(model: Recogniser, batch: list[Plate]) -> Tensor:
-    """The loss on reading the plates, and the loss on telling plates from the rest."""
+def losses(model: Recogniser, batch: list[Sample]) -> Tensor:
+    """The losses on reading the plates, on telling plates from the rest, and on finding text."""
     pictures = torch.from_numpy(np.stack([plate.picture for plate in batch]))
     with torch.autocast("cpu", torch.bfloat16):
-        characters, readable = model(pictures[:, None])
+        characters, readable, corners = model(pictures[:, None])
     is_plate = torch.tensor([float(plate.text != UNREADABLE) for plate in batch])
-    reading = (reading_loss(characters.float(), batch) * is_plate).mean()
+    # The logarithm keeps illegible and mislabelled plates from drowning out the others.
+    reading = (8 * (reading_loss(characters.float(), batch) / 8).log1p() * is_plate).mean()
     telling = functional.binary_cross_entropy_with_logits(readable.float(), is_plate)
-    return torch.stack([reading, telling])
+    windows = torch.from_numpy(np.stack([plate.window for plate in batch]))
+    known = windows.isfinite()
+    finding = functional.smooth_l1_loss(corners[known], windows[known], beta=0.03)
+    return torch.stack([reading, telling, finding])
 
 
 def fit(model: Recogniser, samples: Samples, minutes: float, rate: float, checkpoint: Path) -> None:
@@ -67,7 +71,7 @@ def fit(model: Recogniser, samples: Samples, minutes: float, rate: float, checkp
         step += 1
         loss = losses(model, samples.batch(BATCH))
         model.zero_grad()
-        (loss[0] + 2 * loss[1]).backward()
+        (loss @ LOSS_WEIGHTS).backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 5)
         optimiser.step(rate * min(1, step / WARM_UP_STEPS) * min(1, (1 - progress) / 0.75))
         recent.append(loss.detach().numpy())
@@ -77,10 +81,10 @@ def fit(model: Recogniser, samples: Samples, minutes: float, rate: float, checkp
             state = {"weights": model.state_dict(), "done": progress, "seen": seen + step * BATCH}
             torch.save(state, checkpoint.with_suffix(".part"))
             checkpoint.with_suffix(".part").replace(checkpoint)
-            reading, telling = np.mean(recent, 0)
+            reading, telling, finding = np.mean(recent, 0)
             print(
                 f"{progress:.0%}, {state['seen']:,} pictures: reading loss {reading:.3f}, "
-                f"readable loss {telling:.3f}",
+                f"readable loss {telling:.3f}, window loss {finding:.3f}",
                 flush=True,
             )
             saved_at, recent = now, []
