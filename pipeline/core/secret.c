@@ -40,9 +40,10 @@ void vigil_secret_add(const char *secret) {
     remember(g_uri_unescape_string(secret, NULL));
 }
 
-/* Group 1 is the secret. A password runs to the last `@`, since people leave theirs unescaped. */
+/* Group 1 is the secret. A password runs to the last `@`, since people leave theirs unescaped,
+ * unless what follows the colon is a port. */
 static const char *const url_patterns[] = {
-    "://[^/\\s:\\[]*:(\\S+)@",
+    "://[^/\\s:\\[]*:(?!\\d{1,5}/)(\\S+)@",
     "[?&;_](?:[a-z_-]*(?:password|passwd|pwd|secret|token|signature)|pass|auth|sig|"
     "(?:api|access)?[_-]?key)=([^&\\s\"']+)",
 };
@@ -57,9 +58,13 @@ static GRegex *url_pattern(size_t index) {
 }
 
 void vigil_secret_add_url(const char *url) {
-    for (size_t i = 0; url && i < G_N_ELEMENTS(url_patterns); i++) {
+    /* A space ends a URL inside a message, but here it may be part of the password. */
+    g_autoptr(GString) spaceless = g_string_new(url);
+    if (!g_str_has_prefix(spaceless->str, "gst:"))
+        g_string_replace(spaceless, " ", "%20", 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(url_patterns); i++) {
         g_autoptr(GMatchInfo) match = NULL;
-        g_regex_match(url_pattern(i), url, 0, &match);
+        g_regex_match(url_pattern(i), spaceless->str, 0, &match);
         for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
             g_autofree char *secret = g_match_info_fetch(match, 1);
             vigil_secret_add(secret);
