@@ -82,7 +82,8 @@ static Arrival arrival_at(const Job *job, const Step *step) {
         arrival.finishes = ends && (arrival.has_tuples || step->instance);
     else if (op->concurrency == VIGIL_SINGLE)
         arrival.finishes = !is_camera && stage->retiring;
-    arrival.ticks = op->tick && (is_camera || arrival.has_tuples);
+    bool never_opened = op->concurrency == VIGIL_PER_CAMERA && ends && !arrival.finishes;
+    arrival.ticks = op->tick && !never_opened && (is_camera || arrival.has_tuples);
     if (ends)
         arrival.tick = VIGIL_TIME_END;
     arrival.has_work = arrival.has_tuples || arrival.ticks || arrival.finishes;
