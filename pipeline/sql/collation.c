@@ -51,7 +51,7 @@ static int compare(void *data, int a_length, const void *a, int b_length, const 
     g_autofree char *b_key = sort_key(data, b, b_length, &b_is_time);
     if ((a_is_stored && !b_is_time) || (b_is_stored && !a_is_time))
         sql_fault(data, vigil_error_new("a time is compared with '%.80s', which is not one: write "
-                                        "it as '2027-01-02 03:04', or use time_of_day()",
+                                        "it as '2027-01-02 03:04', or use time_between()",
                                         a_is_time ? b_key : a_key));
     return strcmp(a_key, b_key);
 }

@@ -12,6 +12,7 @@ struct SqlSession {
     VigilFunctions *functions;
     GHashTable *installed; /* names of functions */
     SqlResolver resolve;
+    SqlNamer name;
     void *resolver_data;
 
     GPtrArray *blobs; /* the temporary ones */

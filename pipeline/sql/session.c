@@ -32,6 +32,10 @@ void sql_session_free(SqlSession *session) {
     g_free(session);
 }
 
+void sql_session_set_namer(SqlSession *session, SqlNamer namer) {
+    session->name = namer;
+}
+
 /* Borrowed from `text`: what follows `prefix`, or NULL. */
 static const char *after(const char *text, const char *prefix) {
     return g_str_has_prefix(text, prefix) ? text + strlen(prefix) : NULL;

@@ -27,6 +27,13 @@ SqlSession *sql_session_new(sqlite3 *db, VigilFunctions *functions, SqlResolver 
                             void *data);
 void sql_session_free(SqlSession *session);
 
+/* `*name` is borrowed until the next call: a reference that the resolver will find again. */
+typedef VigilError *(*SqlNamer)(void *data, VigilBlob *blob, const char **name);
+
+/* From now on `namer`, given the resolver's data, holds and names blobs in place of the session. An
+ * error of its own fails the current or next sql_step(). */
+void sql_session_set_namer(SqlSession *session, SqlNamer namer);
+
 /* `*statement` is owned, or NULL if `sql` holds none. A second statement is an error. Loads the
  * plugins that it needs, and its errors say what would fit. */
 VigilError *sql_prepare(SqlSession *session, const char *sql, sqlite3_stmt **statement);

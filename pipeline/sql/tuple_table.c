@@ -53,7 +53,7 @@ static int plan(sqlite3_vtab *table, sqlite3_index_info *info) {
 }
 
 static int open_cursor(sqlite3_vtab *table, sqlite3_vtab_cursor **cursor) {
-    *cursor = &g_new0(Cursor, 1)->base;
+    *cursor = g_malloc0(sizeof(Cursor));
     return SQLITE_OK;
 }
 

@@ -68,6 +68,21 @@ static void encode_text(const char *text, Encoded *to) {
     to->length = text ? strlen(text) : 0;
 }
 
+static void encode_blob(SqlSession *session, VigilBlob *blob, Encoded *to) {
+    if (session->name) {
+        const char *name = NULL;
+        VigilError *error = session->name(session->resolver_data, blob, &name);
+        encode_text(error ? NULL : name, to);
+        to->kind = error ? SQLITE_NULL : SQLITE_BLOB;
+        sql_fault(session, error);
+        return;
+    }
+    to->kind = SQLITE_BLOB;
+    to->room.reference = hold(session, blob);
+    to->bytes = &to->room.reference;
+    to->length = sizeof(Reference);
+}
+
 static void encode(SqlSession *session, const VigilValue *value, Encoded *to) {
     to->kind = SQLITE_NULL;
     switch (value->type) {
@@ -90,12 +105,8 @@ static void encode(SqlSession *session, const VigilValue *value, Encoded *to) {
         encode_text(format_box(value->box, to->room.text), to);
         break;
     case VIGIL_TYPE_BLOB:
-        if (!value->blob)
-            break;
-        to->kind = SQLITE_BLOB;
-        to->room.reference = hold(session, value->blob);
-        to->bytes = &to->room.reference;
-        to->length = sizeof(Reference);
+        if (value->blob)
+            encode_blob(session, value->blob, to);
         break;
     default:
         break;
