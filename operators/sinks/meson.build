@@ -1,0 +1,2 @@
+operator_sources += files('columns.c', 'csv.c', 'line.c', 'print.c', 'save_images.c', 'writer.c')
+builtin_operators += ['print', 'csv', 'save_images']
