@@ -72,7 +72,9 @@ def opaque(luma: np.ndarray) -> list[np.ndarray]:
 
 def random_view() -> np.ndarray:
     """A 2x2 map: roll, and the squeeze and shear of a view from one side."""
-    steep = random.random() < 0.3
+    if random.random() < 0.15:  # from above and aside: uprights stay upright, and rows slope
+        return np.array([[1, random.gauss(0, 0.08)], [uniform(-0.55, 0.55), uniform(1, 1.6)]])
+    steep = random.random() < 0.22
     roll = math.radians(uniform(-33, 33) if steep else random.gauss(0, 3))
     shear = uniform(-0.25, 0.25) if steep else random.gauss(0, 0.04)
     rotation = np.array([[math.cos(roll), -math.sin(roll)], [math.sin(roll), math.cos(roll)]])

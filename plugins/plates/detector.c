@@ -1,0 +1,160 @@
+/* The model's layout is set in training/detector.py and training/detector_export.py. */
+#include "detector.h"
+
+#include <glib.h>
+#include <libyuv/scale.h>
+#include <math.h>
+
+#define CELL 8
+#define CELL_VALUES 9 /* a logit, then four corners */
+#define CORNER_UNIT 16
+#define SIDE_MULTIPLE 16
+#define PACKED 4 /* pixels that pose as the channels of one */
+
+/* The model knows plates of about 14 to 104 pixels. Each level of the pyramid is a third the size
+ * of the one before, until a plate that fills the picture is in that range. */
+#define SMALLEST_PLATE 18.0
+#define LARGEST_PLATE 96
+#define LEVEL_STEP 3
+#define MAX_PIXELS 8.5e6
+#define WORTH_A_LOOK 0.2
+
+#define CLOSE_WIDTH 128
+#define CLOSE_HEIGHT 96
+#define CLOSE_PLATE_AREA (64.0 * 26)
+
+/* A picture as the model takes it: padded with grey to whole cells. */
+typedef struct {
+    uint8_t *pixels;
+    int width, height;
+    int padded_width, padded_height;
+    Quad shows; /* the part of the frame in the unpadded picture */
+} Canvas;
+
+bool detector_fits(const Model *model) {
+    return model->takes_bytes && model->input.rank == 4 && model->input.size[3] == PACKED &&
+           model->output.rank == 4 && model->output.size[3] == CELL_VALUES;
+}
+
+static Canvas canvas_new(double width, double height, Quad shows) {
+    Canvas canvas = {
+        .width = MAX((int)lround(width), 1), .height = MAX((int)lround(height), 1), .shows = shows};
+    canvas.padded_width = (canvas.width + SIDE_MULTIPLE - 1) / SIDE_MULTIPLE * SIDE_MULTIPLE;
+    canvas.padded_height = (canvas.height + SIDE_MULTIPLE - 1) / SIDE_MULTIPLE * SIDE_MULTIPLE;
+    const size_t bytes = (size_t)canvas.padded_width * (size_t)canvas.padded_height;
+    canvas.pixels = memset(g_malloc(bytes), NEUTRAL_GREY, bytes);
+    return canvas;
+}
+
+static void shrink(Canvas *canvas) {
+    const Canvas small = canvas_new((double)canvas->width / LEVEL_STEP,
+                                    (double)canvas->height / LEVEL_STEP, canvas->shows);
+    ScalePlane(canvas->pixels, canvas->padded_width, canvas->width, canvas->height, small.pixels,
+               small.padded_width, small.width, small.height, kFilterBox);
+    g_free(canvas->pixels);
+    *canvas = small;
+}
+
+static const float *cell_at(const Tensor *cells, int row, int column) {
+    return cells->values + (row * cells->shape.size[2] + column) * CELL_VALUES;
+}
+
+static double probability(double logit) {
+    return 1 / (1 + exp(-logit));
+}
+
+/* False unless this cell is the best of its neighbours. They all vote on the corners. */
+static bool read_peak(const Tensor *cells, int row, int column, Detection *peak) {
+    const float logit = *cell_at(cells, row, column);
+    *peak = (Detection){.score = probability(logit)};
+    double votes = 0;
+    for (int y = MAX(row - 1, 0); y <= row + 1 && y < cells->shape.size[1]; y++) {
+        for (int x = MAX(column - 1, 0); x <= column + 1 && x < cells->shape.size[2]; x++) {
+            const float *cell = cell_at(cells, y, x);
+            if (cell[0] > logit)
+                return false;
+            const double weight = pow(probability(cell[0]), 2);
+            votes += weight;
+            for (int i = 0; i < 4; i++) {
+                peak->quad.corners[i].x +=
+                    weight * ((x + 0.5) * CELL + cell[1 + 2 * i] * CORNER_UNIT);
+                peak->quad.corners[i].y +=
+                    weight * ((y + 0.5) * CELL + cell[2 + 2 * i] * CORNER_UNIT);
+            }
+        }
+    }
+    for (Point *corner = peak->quad.corners; corner < peak->quad.corners + 4; corner++)
+        *corner = (Point){corner->x / votes, corner->y / votes};
+    return quad_across(peak->quad).x > 2 && quad_down(peak->quad).y > 1;
+}
+
+static VigilError *scan(const Model *model, const Canvas *canvas, Detections *found) {
+    const Shape shape = {4, {1, canvas->padded_height, canvas->padded_width / PACKED, PACKED}};
+    const double least = log(WORTH_A_LOOK / (1 - WORTH_A_LOOK));
+    Tensor cells;
+    VIGIL_TRY(model_run(model, canvas->pixels, shape, &cells));
+    for (int row = 0; row < cells.shape.size[1]; row++) {
+        for (int column = 0; column < cells.shape.size[2]; column++) {
+            Detection peak;
+            if (!(*cell_at(&cells, row, column) >= least) || !read_peak(&cells, row, column, &peak))
+                continue;
+            for (Point *corner = peak.quad.corners; corner < peak.quad.corners + 4; corner++)
+                *corner = quad_point(canvas->shows, corner->x / canvas->width,
+                                     corner->y / canvas->height);
+            detections_add(found, peak);
+        }
+    }
+    tensor_clear(&cells);
+    return NULL;
+}
+
+VigilError *detector_search(const Model *model, VigilBlob *frame, VigilBox region, double min_width,
+                            Detections *found) {
+    const double scale =
+        fmin(fmin(SMALLEST_PLATE / min_width, 1), sqrt(MAX_PIXELS / vigil_box_area(region)));
+    Canvas canvas = canvas_new(region.width * scale, region.height * scale, quad_of_box(region));
+    const VigilView view = {VIGIL_LUMA, region, canvas.width, canvas.height};
+    VigilError *error = vigil_frame_render(frame, &view, canvas.pixels, canvas.padded_width);
+    while (!error) {
+        error = scan(model, &canvas, found);
+        if (canvas.width <= LARGEST_PLATE || canvas.height < CELL * LEVEL_STEP)
+            break;
+        shrink(&canvas);
+    }
+    g_free(canvas.pixels);
+    return error;
+}
+
+/* The part of the frame around a plate, turned to lie level with it. */
+static Quad surroundings(Quad plate) {
+    const Point centre = quad_point(plate, 0.5, 0.5);
+    const Point across = quad_across(plate);
+    const double width = point_length(across);
+    const double pixel = sqrt(width * point_length(quad_down(plate)) / CLOSE_PLATE_AREA);
+    const Point unit = {across.x / width * pixel, across.y / width * pixel};
+    Quad around =
+        quad_of_box((VigilBox){-CLOSE_WIDTH / 2.0, -CLOSE_HEIGHT / 2.0, CLOSE_WIDTH, CLOSE_HEIGHT});
+    for (Point *corner = around.corners; corner < around.corners + 4; corner++)
+        *corner = (Point){centre.x + corner->x * unit.x - corner->y * unit.y,
+                          centre.y + corner->x * unit.y + corner->y * unit.x};
+    return around;
+}
+
+VigilError *detector_refine(const Model *model, VigilBlob *frame, Detection *plate) {
+    uint8_t pixels[CLOSE_WIDTH * CLOSE_HEIGHT];
+    const Canvas canvas = {pixels,      CLOSE_WIDTH,  CLOSE_HEIGHT,
+                           CLOSE_WIDTH, CLOSE_HEIGHT, surroundings(plate->quad)};
+    VIGIL_TRY(
+        quad_straighten(frame, canvas.shows, OUTSIDE_GREY, pixels, CLOSE_WIDTH, CLOSE_HEIGHT));
+    Detections seen;
+    seen.count = 0;
+    VIGIL_TRY(scan(model, &canvas, &seen));
+    for (const Detection *again = seen.items; again < seen.items + seen.count; again++) {
+        if (box_containment(quad_bounds(again->quad), quad_bounds(plate->quad)) > SAME_PLATE) {
+            *plate = (Detection){again->quad, (plate->score + again->score) / 2};
+            return NULL;
+        }
+    }
+    plate->score /= 2;
+    return NULL;
+}

@@ -1,0 +1,69 @@
+#include "readings.h"
+
+#include <math.h>
+
+#define MIN_LENGTH 2
+#define FORMAT_ODDS 100 /* a spelling that the model is surer of than this outweighs the format */
+#define LEAST_REPORTED 0.001
+#define NEARLY_ONE 0.999999
+
+static bool same_folded(VigilReading a, VigilReading b) {
+    vigil_plate_fold(a.text);
+    vigil_plate_fold(b.text);
+    return strcmp(a.text, b.text) == 0;
+}
+
+static double merit(const VigilReading *spelling, const GRegex *format) {
+    const bool fits = format && g_regex_match(format, spelling->text, 0, NULL);
+    return spelling->probability * (fits ? FORMAT_ODDS : 1);
+}
+
+int reading_order(const void *a, const void *b) {
+    const VigilReading *first = a;
+    const VigilReading *second = b;
+    const int order =
+        (first->probability < second->probability) - (first->probability > second->probability);
+    return order ? order : strcmp(first->text, second->text);
+}
+
+void readings_merge(Readings *readings, const GRegex *format) {
+    VigilReading *items = readings->items;
+    double totals[CTC_BEAM];
+    int kept = 0;
+    for (int i = 0; i < readings->count; i++) {
+        const VigilReading next = items[i];
+        if (strlen(next.text) < MIN_LENGTH)
+            continue;
+        int group = 0;
+        while (group < kept && !same_folded(items[group], next))
+            group++;
+        if (group == kept) {
+            items[kept] = next;
+            totals[kept++] = 0;
+        } else if (merit(&next, format) > merit(&items[group], format)) {
+            items[group] = next;
+        }
+        totals[group] += next.probability;
+    }
+    for (int group = 0; group < kept; group++)
+        items[group].probability = totals[group];
+    readings->count = kept;
+    qsort(items, (size_t)kept, sizeof *items, reading_order);
+}
+
+void readings_calibrate(Readings *readings, Calibration calibration, double readable) {
+    if (readings->count == 0)
+        return;
+    VigilReading *items = readings->items;
+    const double raw = fmin(items[0].probability, NEARLY_ONE);
+    const double best = 1 / (1 + exp(-calibration.slope * log(raw / (1 - raw)) - calibration.bias));
+    items[0].probability = best * readable;
+    int kept = 1;
+    for (; kept < MIN(readings->count, VIGIL_MAX_READINGS); kept++) {
+        const double share = fmin(items[kept].probability / (1 - raw), 1);
+        items[kept].probability = fmin(share * (1 - best), best) * readable;
+        if (items[kept].probability < LEAST_REPORTED)
+            break;
+    }
+    readings->count = kept;
+}
