@@ -1,0 +1,1 @@
+cli_sources += files('annotate.c', 'labels.c', 'sheet.c', 'stills.c')
