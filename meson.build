@@ -59,6 +59,7 @@ vigil = executable('vigil', cli_sources,
 )
 
 subdir('plugins')
+subdir('packaging')
 
 import('pkgconfig').generate(
   name: 'vigil',

@@ -1,0 +1,1 @@
+executable('pass-through', 'pass_through.c', dependencies: [vigil_dep, glib])
