@@ -9,7 +9,7 @@ BUILD_PACKAGES=(
     libmosquitto-dev libnats-dev libssl-dev
 )
 TEST_PACKAGES=(
-    libcmocka-dev g++ git python3-pytest python3-pil ffmpeg openssl gstreamer1.0-tools
+    libcmocka-dev g++ git python3-pytest python3-pil ffmpeg chromium chromium-driver python3-selenium openssl gstreamer1.0-tools
     gstreamer1.0-plugins-ugly libgstrtspserver-1.0-dev mosquitto mosquitto-clients nats-server
 )
 LINT_PACKAGES=(clang-format clang-tidy)

@@ -184,7 +184,7 @@ static void enter(VigilCamera *camera, int output, VigilTuple *tuple, VigilTime 
         scheduler_queue(job);
     pthread_mutex_unlock(&scheduler->lock);
     if (runs_here)
-        job_advance(job);
+        job_advance(job, now);
 }
 
 VigilTuple *vigil_camera_tuple(VigilCamera *camera, int output, VigilTime time) {

@@ -255,13 +255,12 @@ static bool take_ordered_step(Job *job, Step *step, int64_t *clock) {
     return true;
 }
 
-void job_advance(Job *job) {
-    int64_t clock = monotonic_now();
+void job_advance(Job *job, int64_t now) {
     for (; job->step < job->camera->step_count; job->step++) {
         Step *step = current_step(job);
         if (step->vertex->stage->op->concurrency == VIGIL_STATELESS)
-            job_visit(job, &clock);
-        else if (!take_ordered_step(job, step, &clock))
+            job_visit(job, &now);
+        else if (!take_ordered_step(job, step, &now))
             return;
     }
     scheduler_retire(job);

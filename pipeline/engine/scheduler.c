@@ -41,7 +41,7 @@ static void *work(void *data) {
             continue;
         }
         pthread_mutex_unlock(&scheduler->lock);
-        job_advance(link->data);
+        job_advance(link->data, monotonic_now());
         pthread_mutex_lock(&scheduler->lock);
     }
     pthread_mutex_unlock(&scheduler->lock);

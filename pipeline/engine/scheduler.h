@@ -140,7 +140,7 @@ void job_free(Job *job);
 /* Takes `tuple`. */
 void job_deliver(Job *job, const Vertex *from, int output, VigilTuple *tuple);
 /* Carries the job on until it parks, moves to a blocking stage's thread, or is through. */
-void job_advance(Job *job);
+void job_advance(Job *job, int64_t now);
 /* Runs the hooks of the job's current step. `*clock` is the time before, and then after. */
 void job_visit(Job *job, int64_t *clock);
 

@@ -48,10 +48,11 @@ struct VigilStage {
 
     _Atomic uint64_t received, emitted, discarded, shed, failed, nanoseconds;
 
-    pthread_mutex_t lock; /* for the three below */
+    pthread_mutex_t lock; /* for the next three */
     char *last_error;
     int64_t last_error_logged;
-    GPtrArray *spare_instances; /* of a stateless operator */
+    GPtrArray *spare_instances;      /* of a stateless operator */
+    _Atomic(Instance *) first_spare; /* the usual one, which needs no lock */
 
     /* The rest is the running pipeline's. */
     bool is_open;

@@ -34,9 +34,12 @@ void instance_close(VigilStage *stage, Instance *instance) {
 }
 
 static Instance *take_spare(VigilStage *stage) {
+    Instance *instance = atomic_exchange(&stage->first_spare, NULL);
+    if (instance)
+        return instance;
     GPtrArray *spares = stage->spare_instances;
     pthread_mutex_lock(&stage->lock);
-    Instance *instance = spares->len ? g_ptr_array_steal_index_fast(spares, spares->len - 1) : NULL;
+    instance = spares->len ? g_ptr_array_steal_index_fast(spares, spares->len - 1) : NULL;
     pthread_mutex_unlock(&stage->lock);
     return instance;
 }
@@ -47,6 +50,9 @@ VigilError *instance_borrow(VigilStage *stage, Instance **instance) {
 }
 
 void instance_return(VigilStage *stage, Instance *instance) {
+    instance = atomic_exchange(&stage->first_spare, instance);
+    if (!instance)
+        return;
     pthread_mutex_lock(&stage->lock);
     g_ptr_array_add(stage->spare_instances, instance);
     pthread_mutex_unlock(&stage->lock);
