@@ -23,6 +23,19 @@ VIGIL_API VigilBox vigil_zones_bounds(const VigilZones *zones);
 /* Borrowed: the name of the first zone that holds the point, or NULL. */
 VIGIL_API const char *vigil_zones_name_at(const VigilZones *zones, double x, double y);
 
+/* Borrowed: the named direction that fits a plate that went from `from` to `to`, or NULL. */
+VIGIL_API const char *vigil_zones_direction(const VigilZones *zones, VigilBox from, VigilBox to);
+
+/* An editor sees one camera's part of a zones file as JSON:
+ *     {"zones": {"drive": [[0, 0.5], [1, 0.5], [1, 1]]}, "masks": {},
+ *      "directions": {"in": [[0.5, 0.2], [0.5, 0.9]], "out": "up"}}
+ * `*json` is owned, and has all three parts. A camera that is not named gets those of "*", and a
+ * missing file has none. */
+VIGIL_API VigilError *vigil_zones_file_get(const char *path, const char *camera, char **json);
+
+/* Checks `json`, then replaces the file in one step. Other cameras are kept; comments are not. */
+VIGIL_API VigilError *vigil_zones_file_set(const char *path, const char *camera, const char *json);
+
 VIGIL_END_DECLS
 
 #endif

@@ -1,0 +1,181 @@
+#include "visit.h"
+
+#include <glib.h>
+#include <math.h>
+
+/* A plate lost in mid-picture is probably behind something, and gets this many times `gap`. */
+#define HIDDEN_GAPS 2.5
+/* One that vanished where it stood gets this many times as long as it had stood. */
+#define PATIENCE_PER_STAY 15
+
+#define LEGIBLE_WIDTH 64 /* pixels */
+#define CLEAR_SCORE 0.6
+#define CLEAR_VIEWS_OF_A_VEHICLE 6
+#define USUAL_LENGTH 5 /* shorter texts are mostly parts of plates, or no plates */
+
+/* One read between two looks this far apart may be all there was to see, if it is beyond doubt. */
+#define UNWATCHED (VIGIL_SECOND / 15)
+#define BEYOND_DOUBT 0.97
+
+Visit *visit_new(Scenery *before) {
+    Visit *visit = g_new0(Visit, 1);
+    visit->before = scenery_ref(before);
+    visit->next_look = VIGIL_TIME_END;
+    return visit;
+}
+
+void visit_free(void *data) {
+    Visit *visit = data;
+    picture_clear(&visit->picture);
+    scenery_unref(visit->before);
+    g_free(visit);
+}
+
+const Read *visit_read(const Visit *visit) {
+    return visit->whole.count ? &visit->whole.result : &visit->grazed.result;
+}
+
+static VigilBox in_fractions(VigilBox box, const Look *look) {
+    return box_scale(box, 1 / look->bounds.width, 1 / look->bounds.height);
+}
+
+/* A zone or a direction stays until another takes its place. */
+static void locate(Visit *visit, const Look *look, const VisitRules *rules) {
+    VigilBox last = in_fractions(visit->trail.last, look), centre = box_centre(last);
+    const char *zone = vigil_zones_name_at(look->zones, centre.x, centre.y);
+    const char *direction =
+        vigil_zones_direction(look->zones, in_fractions(visit->trail.first, look), last);
+    if (zone)
+        visit->zone = g_intern_string(zone);
+    if (direction)
+        visit->direction = g_intern_string(direction);
+    visit->in_caption_band = centre.y < rules->caption_band || centre.y > 1 - rules->caption_band;
+    visit->leaving =
+        !box_holds(look->bounds, trail_predict(&visit->trail, look->time + VIGIL_SECOND / 2));
+}
+
+void visit_see(Visit *visit, const Look *look, const Detection *detection,
+               const VisitRules *rules) {
+    VigilBox box = detection->box;
+    if (visit->trail.length == 0)
+        visit->trail = trail_start(box, look->time);
+    else
+        trail_extend(&visit->trail, box, look->time);
+    if (detection->wholeness != PLATE_CUT)
+        fusion_add(detection->wholeness == PLATE_WHOLE ? &visit->whole : &visit->grazed,
+                   &detection->read, fmin(box.width, 2.5 * LEGIBLE_WIDTH) * detection->score);
+    visit->latest = detection->read;
+    visit->clear_views += detection->wholeness == PLATE_WHOLE && box.width >= LEGIBLE_WIDTH &&
+                          detection->score >= CLEAR_SCORE;
+    visit->missed_since = VIGIL_TIME_END;
+    visit->vacated = false;
+    visit->sparse = look->sparse;
+    visit->still = look->still;
+    if (trail_is_standing(&visit->trail))
+        visit->difference = scenery_difference(visit->before, look->frame, visit->trail.spot);
+    locate(visit, look, rules);
+}
+
+/* Whether its place looks as it did before the vehicle came. */
+static bool has_vacated(const Visit *visit, const Look *look) {
+    double difference = scenery_difference(visit->before, look->frame, visit->trail.spot);
+    return visit->difference > 8 && difference < fmin(visit->difference / 4, 5);
+}
+
+void visit_miss(Visit *visit, const Look *look) {
+    visit->next_look = MIN(visit->next_look, look->time);
+    visit->sparse |= look->sparse && visit->misses == 0;
+    bool standing = trail_is_standing(&visit->trail);
+    if (standing && !box_holds(look->searched, box_centre(visit->trail.last)))
+        return;
+    visit->misses++;
+    visit->missed_since = MIN(visit->missed_since, look->time);
+    visit->vacated = visit->vacated || (standing && has_vacated(visit, look));
+}
+
+VigilTime visit_deadline(const Visit *visit, const VisitRules *rules) {
+    const Trail *trail = &visit->trail;
+    if (visit->still)
+        return trail->last_seen;
+    double patience = rules->gap * (visit->leaving || visit->vacated ? 1 : HIDDEN_GAPS);
+    VigilTime at_most =
+        trail->last_seen + (VigilTime)(fmax(rules->longest_gap, patience) * VIGIL_SECOND);
+    /* Nothing says that it has gone until somebody has looked. */
+    if (visit->missed_since == VIGIL_TIME_END)
+        return trail_is_standing(trail) || visit->sparse
+                   ? at_most
+                   : trail->last_seen + (VigilTime)(patience * VIGIL_SECOND);
+    double stay = (double)(visit->missed_since - trail->arrived) / VIGIL_SECOND;
+    if (trail->length > 1 && trail_is_standing(trail) && !visit->leaving && !visit->vacated)
+        patience = fmax(patience, PATIENCE_PER_STAY * stay);
+    return MIN(at_most, visit->missed_since + (VigilTime)(patience * VIGIL_SECOND));
+}
+
+bool visit_is_overdue(const Visit *visit, VigilTime time, const VisitRules *rules) {
+    return visit->missed_since < time - (VigilTime)(rules->gap * HIDDEN_GAPS * VIGIL_SECOND);
+}
+
+double visit_affinity(const Visit *visit, const Look *look, const Detection *detection,
+                      const VisitRules *rules) {
+    const Read *known = visit_read(visit)->count ? visit_read(visit) : &visit->latest;
+    const char *text = read_text(&detection->read);
+    double likeness = fmax(plate_likeness(text, read_text(known)),
+                           0.9 * plate_likeness(text, read_text(&visit->latest)));
+    double certainty = fmin(read_confidence(known), read_confidence(&detection->read));
+    if (detection->wholeness != PLATE_WHOLE || visit->whole.count == 0)
+        certainty /= 2;
+    double distance = trail_distance(&visit->trail, detection->box, look->time);
+    bool alike = likeness >= 0.5;
+
+    if (distance <= 1) {
+        /* An unlike reading where a parked plate is may be a passing one, and must not drag it. */
+        bool fits = alike || (certainty < 0.6 &&
+                              (!trail_is_parked(&visit->trail) ||
+                               vigil_box_overlap(visit->trail.spot, detection->box) > 0.5));
+        return fits ? 2 - distance + 3 * likeness * likeness : 0;
+    }
+    if (visit_is_overdue(visit, look->time, rules))
+        return 0;
+    /* Out of reach, only the text can tie them. Fleets have plates that differ in one character. */
+    bool tied = likeness == 1 || (likeness >= 0.7 && certainty < rules->sure &&
+                                  !trail_is_parked(&visit->trail) && !visit->leaving);
+    return tied ? 3 * likeness * likeness : 0;
+}
+
+/* Burnt-in text stands still at the top or bottom, and may well read like a plate. */
+static bool may_be_caption(const Visit *visit) {
+    return visit->in_caption_band && !visit->trail.has_moved && !visit->still;
+}
+
+static bool is_fluke(const Visit *visit, bool ending, const VisitRules *rules) {
+    double confidence = read_confidence(visit_read(visit));
+    if (visit->still || visit->whole.count + visit->grazed.count >= 2)
+        return false;
+    if (visit->sparse || (visit->trail.length >= 2 && ending))
+        return confidence < (rules->sure + rules->least_confidence) / 2;
+    return !ending || confidence < BEYOND_DOUBT || visit->next_look == VIGIL_TIME_END ||
+           visit->next_look - visit->trail.first_seen < UNWATCHED;
+}
+
+bool visit_is_tellable(const Visit *visit, bool ending, const VisitRules *rules) {
+    const Read *read = visit_read(visit);
+    double confidence = read_confidence(read);
+    if (read->count == 0 || may_be_caption(visit) || is_fluke(visit, ending, rules))
+        return false;
+    bool last_chance = ending || visit->still || trail_is_parked(&visit->trail);
+    bool usual = strlen(read_text(read)) >= USUAL_LENGTH;
+    if (visit->whole.count == 0)
+        return last_chance && usual && confidence >= rules->sure;
+    if (!usual)
+        return last_chance && confidence >= rules->sure;
+    if (confidence >= rules->sure)
+        return true;
+    /* A sign or a grille is found now and then, never moves, and is never read surely. */
+    bool flickers = !visit->trail.has_moved && !visit->sparse && !visit->still &&
+                    (visit->misses > visit->trail.length || visit->whole.count < 3);
+    return last_chance && !flickers && confidence >= rules->least_confidence;
+}
+
+bool visit_is_unreadable_vehicle(const Visit *visit) {
+    return visit->trail.has_moved && visit->clear_views >= CLEAR_VIEWS_OF_A_VEHICLE;
+}
