@@ -1,0 +1,35 @@
+/* What a column's heading says that it holds. */
+#ifndef WATCHLIST_HEADINGS_H
+#define WATCHLIST_HEADINGS_H
+
+#include <vigil/watchlist.h>
+
+typedef enum {
+    ROLE_NONE,
+    ROLE_PLATE,
+    ROLE_NOTE,
+    ROLE_FROM,
+    ROLE_UNTIL,
+} Role;
+
+/* A heading that is not sure needs the cells beneath it to agree. */
+typedef enum {
+    SURE_MAYBE = 1,
+    SURE_LIKELY,
+    SURE_CERTAIN,
+} Sureness;
+
+typedef struct {
+    Role role;
+    Sureness sureness;
+} Meaning;
+
+Meaning heading_meaning(const char *heading);
+
+/* Whether a user's name for a column fits: case, accents, punctuation and brackets aside. */
+bool heading_equal(const char *heading, const char *name);
+
+/* The order that a heading such as "Until (DD/MM/YYYY)" states. */
+VigilDateOrder heading_date_order(const char *heading);
+
+#endif
