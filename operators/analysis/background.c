@@ -176,14 +176,27 @@ static float unexplained(const Moments *m, float usual_gain) {
     return m->variance - 2 * gain * m->covariance + gain * gain * m->reference_variance;
 }
 
-static void judge(const Background *self, Cell *cell) {
+/* Returns what is unexplained in a usual cell: this frame's noise. */
+static float explain(Background *self) {
+    float loudest = RESTLESS_NOISE * RESTLESS_NOISE * self->noise_scale, sum = 0;
+    int count = 1;
+    for (Cell *cell = self->cells; cell < self->cells + self->columns * self->rows; cell++) {
+        cell->unexplained = unexplained(&cell->moments, self->gain);
+        if (cell->unexplained < loudest / 2) {
+            sum += cell->unexplained;
+            count++;
+        }
+    }
+    return sum / count;
+}
+
+static void judge(const Background *self, Cell *cell, float noise) {
     float pattern = MAX(cell->moments.variance, 0);
     float quiet = QUIET_NOISE * QUIET_NOISE * self->noise_scale + QUIET_SHARE * pattern;
     float restless = RESTLESS_NOISE * RESTLESS_NOISE * self->noise_scale + RESTLESS_SHARE * pattern;
-    float left = unexplained(&cell->moments, self->gain);
-    cell->threshold = MIN(quiet + 4 * cell->unrest, restless) / self->sensitivity;
-    cell->differs = left > cell->threshold;
-    cell->unexplained = MIN(left, restless);
+    cell->threshold = MIN(quiet + MAX(4 * cell->unrest, 2 * noise), restless) / self->sensitivity;
+    cell->differs = cell->unexplained > cell->threshold;
+    cell->unexplained = MIN(cell->unexplained, restless);
 }
 
 /* A raindrop, an insect or a leaf changes a cell or two; a vehicle changes a patch. */
@@ -240,8 +253,9 @@ Movement background_compare(Background *self, const VigilImage *thumbnail) {
     for (int row = 0; row < self->rows; row++)
         measure_row(self, row);
     measure_light(self);
+    float noise = explain(self);
     for (int i = 0; i < self->columns * self->rows; i++)
-        judge(self, &self->cells[i]);
+        judge(self, &self->cells[i], noise);
     return find_movement(self);
 }
 

@@ -126,20 +126,22 @@ double visit_affinity(const Visit *visit, const Look *look, const Detection *det
         certainty /= 2;
     double distance = trail_distance(&visit->trail, detection->box, look->time);
     bool alike = likeness >= 0.5;
+    /* A told visit wins its own plate back from any stray piece of itself. */
+    double by_text = 3 * likeness * likeness + (likeness == 1 && visit->told.count > 0 ? 2.5 : 0);
 
     if (distance <= 1) {
         /* An unlike reading where a parked plate is may be a passing one, and must not drag it. */
         bool fits = alike || (certainty < 0.6 &&
                               (!trail_is_parked(&visit->trail) ||
                                vigil_box_overlap(visit->trail.spot, detection->box) > 0.5));
-        return fits ? 2 - distance + 3 * likeness * likeness : 0;
+        return fits ? 2 - distance + by_text : 0;
     }
     if (visit_is_overdue(visit, look->time, rules))
         return 0;
     /* Out of reach, only the text can tie them. Fleets have plates that differ in one character. */
     bool tied = likeness == 1 || (likeness >= 0.7 && certainty < rules->sure &&
                                   !trail_is_parked(&visit->trail) && !visit->leaving);
-    return tied ? 3 * likeness * likeness : 0;
+    return tied ? by_text : 0;
 }
 
 /* Burnt-in text stands still at the top or bottom, and may well read like a plate. */
