@@ -257,6 +257,15 @@ VigilError *vigil_frame_crop(VigilBlob *frame, const VigilView *view, VigilBlob 
     return vigil_frame_wrap(&planes, g_free, drawn.pixels, copy);
 }
 
+VigilError *vigil_frame_copy(VigilBlob *frame, VigilBlob **copy) {
+    const VigilPlanes *planes = vigil_blob_attached(frame, &wrapped_key);
+    if (!planes)
+        return vigil_blob_copy(frame, copy);
+    VigilPlanes copied;
+    uint8_t *memory = planes_copy(planes, &copied);
+    return vigil_frame_wrap(&copied, g_free, memory, copy);
+}
+
 static VigilError *make_jpeg(const Picture *picture, VigilBlob **jpeg) {
     if (!picture->planes)
         return encode_with_tables(picture->blob, picture->header->first_scan, jpeg);

@@ -66,6 +66,19 @@ void planes_read(const VigilPlanes *planes, uint64_t offset, uint8_t *buffer, si
     }
 }
 
+uint8_t *planes_copy(const VigilPlanes *planes, VigilPlanes *copy) {
+    uint8_t *memory = g_malloc(planes_length(planes)), *at = memory;
+    *copy = *planes;
+    for (int i = 0; i < 3 && extent_of(planes, i).rows; i++) {
+        Extent extent = extent_of(planes, i);
+        copy->data[i] = at;
+        copy->stride[i] = (int)extent.row_bytes;
+        for (int row = 0; row < extent.rows; row++)
+            at = mempcpy(at, pixel_at(planes, i, 0, row), extent.row_bytes);
+    }
+    return memory;
+}
+
 uint64_t planes_digest(const VigilPlanes *planes) {
     Extent extent = extent_of(planes, 0);
     uint64_t digest = extent.rows;

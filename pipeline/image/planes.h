@@ -11,6 +11,9 @@ VigilError *planes_check(const VigilPlanes *planes);
 uint64_t planes_length(const VigilPlanes *planes);
 void planes_read(const VigilPlanes *planes, uint64_t offset, uint8_t *buffer, size_t length);
 
+/* Owned: the memory of `*copy`. */
+uint8_t *planes_copy(const VigilPlanes *planes, VigilPlanes *copy);
+
 uint64_t planes_digest(const VigilPlanes *planes);
 
 /* Draws `window`, which is in stored pixels, upright. */

@@ -152,7 +152,7 @@ static int row_step(double height, int count) {
     double scale = height / count;
     if (scale < SPARSE_FROM)
         return 1;
-    return (int)MAX(1, MIN(scale / SPARSE_TAPS, height / SPARSE_LEAST_ROWS));
+    return (int)MAX(1, MIN(round(scale / SPARSE_TAPS), height / SPARSE_LEAST_ROWS));
 }
 
 void resample(const Sampling *from, Target to) {

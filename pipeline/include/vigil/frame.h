@@ -70,6 +70,9 @@ VIGIL_API VigilError *vigil_frame_render(VigilBlob *frame, const VigilView *view
 /* `*copy` is owned: a decoded frame that holds only this view, and does not keep `frame` alive. */
 VIGIL_API VigilError *vigil_frame_crop(VigilBlob *frame, const VigilView *view, VigilBlob **copy);
 
+/* `*copy` is owned: the same frame, holding on to no decoder's buffer, file or view. */
+VIGIL_API VigilError *vigil_frame_copy(VigilBlob *frame, VigilBlob **copy);
+
 /* `*jpeg` is owned: a JPEG frame itself, or a decoded frame encoded once and shared. An MJPEG frame
  * that leaves out its Huffman tables gets them, since some browsers need them. */
 VIGIL_API VigilError *vigil_frame_jpeg(VigilBlob *frame, VigilBlob **jpeg);

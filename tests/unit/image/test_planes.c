@@ -143,6 +143,20 @@ static void a_crop_lets_its_frame_go(void **state) {
     assert_memory_equal(view_of(crop, (VigilView){0}).pixels, "bd", 2);
 }
 
+static void a_copy_is_the_same_frame(void **state) {
+    for (int format = VIGIL_PLANES_GREY; format <= VIGIL_PLANES_RGB; format++) {
+        g_autoptr(VigilBlob) frame = noise_frame((VigilPlanes){format, 37, 21, .orientation = 6});
+        g_autoptr(VigilBlob) copy = NULL;
+        assert_ok(vigil_frame_copy(frame, &copy));
+        VigilView colour = {VIGIL_RGB};
+        assert_true(difference(view_of(frame, colour), view_of(copy, colour)) == 0);
+        uint64_t digests[2];
+        assert_ok(vigil_frame_digest(frame, &digests[0]));
+        assert_ok(vigil_frame_digest(copy, &digests[1]));
+        assert_int_equal(digests[0], digests[1]);
+    }
+}
+
 static void bad_planes_and_views_are_refused(void **state) {
     int released = 0;
     VigilBlob *none;
@@ -171,6 +185,7 @@ int main(void) {
         cmocka_unit_test(red_is_red_in_every_format),
         cmocka_unit_test(rendering_stays_inside_its_memory),
         cmocka_unit_test(a_crop_lets_its_frame_go),
+        cmocka_unit_test(a_copy_is_the_same_frame),
         cmocka_unit_test(bad_planes_and_views_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
