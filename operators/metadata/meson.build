@@ -1,0 +1,2 @@
+operator_sources += files('exif.c')
+builtin_operators += ['exif']
