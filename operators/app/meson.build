@@ -1,0 +1,2 @@
+operator_sources += files('app.c')
+builtin_operators += ['app']
