@@ -1,0 +1,263 @@
+/* The chain is: our pad, decodebin, videoconvert, our pad. It has no queue and so no thread, and
+ * videoconvert passes the usual formats through untouched. */
+#include "decoder.h"
+
+#include <gst/video/video.h>
+#include <string.h>
+#include <vigil/frame.h>
+
+#include "gstreamer.h"
+
+#define FORMATS "video/x-raw, format={I420, NV12, GRAY8, RGB}"
+
+/* GStreamer's stamps are unsigned, and ours are negative where a file starts between keyframes. */
+#define STAMP_OFFSET (1000 * GST_SECOND)
+
+struct Decoder {
+    GstElement *pipeline, *converter;
+    GstPad *inlet, *outlet;
+    GAsyncQueue *pictures; /* a hardware decoder delivers on a thread of its own */
+    GAsyncQueue *errors;
+    GstVideoInfo info; /* of the pictures now arriving */
+    const char *name;
+    int threads;
+    char *format;
+    int orientation;
+};
+
+static void unmap_picture(void *picture) {
+    gst_video_frame_unmap(picture);
+    g_free(picture);
+}
+
+static GstFlowReturn receive_picture(GstPad *pad, GstObject *parent, GstBuffer *buffer) {
+    Decoder *self = gst_pad_get_element_private(pad);
+    g_autoptr(GstBuffer) kept = gstreamer_keep(buffer);
+    gst_buffer_unref(buffer);
+    GstVideoFrame picture;
+    if (gst_video_frame_map(&picture, &self->info, kept, GST_MAP_READ))
+        g_async_queue_push(self->pictures, g_memdup2(&picture, sizeof picture));
+    return GST_FLOW_OK;
+}
+
+static gboolean receive_event(GstPad *pad, GstObject *parent, GstEvent *event) {
+    Decoder *self = gst_pad_get_element_private(pad);
+    gboolean understood = true;
+    if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS) {
+        GstCaps *caps;
+        gst_event_parse_caps(event, &caps);
+        understood = gst_video_info_from_caps(&self->info, caps);
+    }
+    gst_event_unref(event);
+    return understood;
+}
+
+/* Unless we say that any stride will do, the decoder copies each picture to pack its rows. */
+static gboolean answer_query(GstPad *pad, GstObject *parent, GstQuery *query) {
+    if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION)
+        return gst_pad_query_default(pad, parent, query);
+    gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
+    return true;
+}
+
+static GstBusSyncReply note_message(GstBus *bus, GstMessage *message, gpointer data) {
+    Decoder *self = data;
+    if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR)
+        g_async_queue_push(self->errors, gstreamer_error(message));
+    gst_message_unref(message);
+    return GST_BUS_DROP;
+}
+
+static void note_unknown_type(GstElement *bin, GstPad *pad, GstCaps *caps, Decoder *self) {
+    g_async_queue_push(self->errors, gstreamer_missing_codec(caps));
+}
+
+static void link_decoded(GstElement *bin, GstPad *pad, Decoder *self) {
+    g_autoptr(GstPad) sink = gst_element_get_static_pad(self->converter, "sink");
+    gst_pad_link(pad, sink);
+}
+
+static void tune(GstBin *bin, GstBin *inner, GstElement *element, Decoder *self) {
+    if (!GST_IS_VIDEO_DECODER(element))
+        return;
+    g_autofree char *threads = g_strdup_printf("%d", self->threads);
+    gstreamer_set(element, "max-threads", threads);
+    gstreamer_set(element, "threads", threads);
+    gstreamer_set(element, "thread-type", "frame");
+    gstreamer_set(element, "output-corrupt", "false");
+    gst_video_decoder_set_max_errors(GST_VIDEO_DECODER(element), -1);
+}
+
+/* decodebin asks in order of rank. A result of 0 tries the factory, and 2 passes it over. */
+static int choose(GstElement *bin, GstPad *pad, GstCaps *caps, GstElementFactory *factory,
+                  Decoder *self) {
+    g_autoptr(GstElementFactory) wanted = gst_element_factory_find(self->name);
+    bool rival = factory != wanted && gst_element_factory_can_sink_any_caps(wanted, caps) &&
+                 gst_element_factory_list_is_type(factory, GST_ELEMENT_FACTORY_TYPE_DECODER);
+    return rival ? 2 : 0;
+}
+
+static VigilError *prefer(Decoder *self, GstElement *decodebin) {
+    g_autoptr(GstElementFactory) wanted = gst_element_factory_find(self->name);
+    if (!wanted)
+        return vigil_error_new("GStreamer has no decoder '%s'; `gst-inspect-1.0` lists them",
+                               self->name);
+    /* decodebin never considers one of no rank, as the VA-API decoders are. */
+    if (gst_plugin_feature_get_rank(GST_PLUGIN_FEATURE(wanted)) < GST_RANK_MARGINAL)
+        gst_plugin_feature_set_rank(GST_PLUGIN_FEATURE(wanted), GST_RANK_MARGINAL);
+    g_signal_connect(decodebin, "autoplug-select", G_CALLBACK(choose), self);
+    return NULL;
+}
+
+static void attach_pads(Decoder *self, GstElement *decodebin) {
+    static GstStaticPadTemplate accepted =
+        GST_STATIC_PAD_TEMPLATE("outlet", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS(FORMATS));
+    self->outlet = gst_object_ref_sink(gst_pad_new_from_static_template(&accepted, "outlet"));
+    gst_pad_set_element_private(self->outlet, self);
+    gst_pad_set_chain_function(self->outlet, receive_picture);
+    gst_pad_set_event_function(self->outlet, receive_event);
+    gst_pad_set_query_function(self->outlet, answer_query);
+    g_autoptr(GstPad) converted = gst_element_get_static_pad(self->converter, "src");
+    gst_pad_link(converted, self->outlet);
+    gst_pad_set_active(self->outlet, true);
+
+    self->inlet = gst_object_ref_sink(gst_pad_new("inlet", GST_PAD_SRC));
+    g_autoptr(GstPad) encoded = gst_element_get_static_pad(decodebin, "sink");
+    gst_pad_link(self->inlet, encoded);
+    gst_pad_set_active(self->inlet, true);
+}
+
+static VigilError *build(Decoder *self) {
+    GstElement *decodebin;
+    VIGIL_TRY(gstreamer_add(self->pipeline, "decodebin", &decodebin));
+    VIGIL_TRY(gstreamer_add(self->pipeline, "videoconvert", &self->converter));
+    if (self->name)
+        VIGIL_TRY(prefer(self, decodebin));
+    g_signal_connect(decodebin, "pad-added", G_CALLBACK(link_decoded), self);
+    g_signal_connect(decodebin, "unknown-type", G_CALLBACK(note_unknown_type), self);
+    g_signal_connect(decodebin, "deep-element-added", G_CALLBACK(tune), self);
+    g_autoptr(GstBus) bus = gst_element_get_bus(self->pipeline);
+    gst_bus_set_sync_handler(bus, note_message, self, NULL);
+    attach_pads(self, decodebin);
+    gst_element_set_state(self->pipeline, GST_STATE_PAUSED);
+    gst_pad_push_event(self->inlet, gst_event_new_stream_start("camera"));
+    return NULL;
+}
+
+VigilError *decoder_new(const char *name, int threads, Decoder **decoder) {
+    VIGIL_TRY(gstreamer_start());
+    Decoder *self = g_new0(Decoder, 1);
+    self->name = name;
+    self->threads = threads;
+    self->pipeline = gst_object_ref_sink(gst_pipeline_new(NULL));
+    self->pictures = g_async_queue_new_full(unmap_picture);
+    self->errors = g_async_queue_new_full((GDestroyNotify)vigil_error_free);
+    VigilError *error = build(self);
+    if (error)
+        g_clear_pointer(&self, decoder_free);
+    *decoder = self;
+    return error;
+}
+
+void decoder_free(Decoder *decoder) {
+    if (!decoder)
+        return;
+    gst_element_set_state(decoder->pipeline, GST_STATE_NULL);
+    gst_object_unref(decoder->pipeline);
+    gst_clear_object(&decoder->inlet);
+    gst_clear_object(&decoder->outlet);
+    g_async_queue_unref(decoder->pictures);
+    g_async_queue_unref(decoder->errors);
+    g_free(decoder->format);
+    g_free(decoder);
+}
+
+static VigilError *set_format(Decoder *self, const char *format) {
+    g_autoptr(GstCaps) caps = gst_caps_from_string(format);
+    if (!caps || !gst_caps_is_fixed(caps))
+        return vigil_error_new("'%s' is not the format of a video", format);
+    int width = 0, height = 0;
+    gst_structure_get_int(gst_caps_get_structure(caps, 0), "width", &width);
+    gst_structure_get_int(gst_caps_get_structure(caps, 0), "height", &height);
+    if ((int64_t)width * height > VIGIL_FRAME_MAX_PIXELS)
+        return vigil_error_new("the picture is %dx%d, over the limit of %d megapixels", width,
+                               height, VIGIL_FRAME_MAX_PIXELS / 1000000);
+
+    gst_pad_push_event(self->inlet, gst_event_new_caps(caps));
+    if (!self->format) {
+        GstSegment segment;
+        gst_segment_init(&segment, GST_FORMAT_TIME);
+        gst_pad_push_event(self->inlet, gst_event_new_segment(&segment));
+    }
+    g_free(self->format);
+    self->format = g_strdup(format);
+    return NULL;
+}
+
+static GstClockTime to_clock(int64_t stamp) {
+    return stamp == NO_STAMP ? GST_CLOCK_TIME_NONE
+                             : STAMP_OFFSET + (GstClockTime)stamp * GST_USECOND;
+}
+
+VigilError *decoder_push(Decoder *decoder, const Packet *packet) {
+    if (g_strcmp0(decoder->format, packet->format) != 0)
+        VIGIL_TRY(set_format(decoder, packet->format));
+    decoder->orientation = packet->orientation;
+
+    const uint8_t *bytes;
+    VIGIL_TRY(vigil_blob_bytes(packet->bytes, &bytes));
+    size_t length = vigil_blob_length(packet->bytes);
+    GstBuffer *buffer = gst_buffer_new_wrapped_full(GST_MEMORY_FLAG_READONLY, (void *)bytes, length,
+                                                    0, length, vigil_blob_ref(packet->bytes),
+                                                    (GDestroyNotify)vigil_blob_unref);
+    GST_BUFFER_PTS(buffer) = to_clock(packet->pts);
+    GST_BUFFER_DTS(buffer) = to_clock(packet->dts);
+    if (!packet->key)
+        GST_BUFFER_FLAG_SET(buffer, GST_BUFFER_FLAG_DELTA_UNIT);
+
+    GstFlowReturn flow = gst_pad_push(decoder->inlet, buffer);
+    VIGIL_TRY(g_async_queue_try_pop(decoder->errors));
+    if (flow != GST_FLOW_OK)
+        return vigil_error_new("the video can't be decoded (%s)", gst_flow_get_name(flow));
+    return NULL;
+}
+
+void decoder_drain(Decoder *decoder) {
+    gst_pad_push_event(decoder->inlet, gst_event_new_eos());
+}
+
+static VigilPlanesFormat planes_format(GstVideoFormat format) {
+    switch (format) {
+    case GST_VIDEO_FORMAT_I420:
+        return VIGIL_PLANES_I420;
+    case GST_VIDEO_FORMAT_NV12:
+        return VIGIL_PLANES_NV12;
+    case GST_VIDEO_FORMAT_GRAY8:
+        return VIGIL_PLANES_GREY;
+    default:
+        return VIGIL_PLANES_RGB;
+    }
+}
+
+VigilError *decoder_pull(Decoder *decoder, VigilBlob **frame, int64_t *pts) {
+    *frame = NULL;
+    GstVideoFrame *picture = g_async_queue_try_pop(decoder->pictures);
+    if (!picture)
+        return NULL;
+    VigilPlanes planes = {
+        .format = planes_format(GST_VIDEO_FRAME_FORMAT(picture)),
+        .width = GST_VIDEO_FRAME_WIDTH(picture),
+        .height = GST_VIDEO_FRAME_HEIGHT(picture),
+        .limited_range = GST_VIDEO_INFO_IS_YUV(&picture->info) &&
+                         picture->info.colorimetry.range != GST_VIDEO_COLOR_RANGE_0_255,
+        .orientation = decoder->orientation,
+    };
+    for (guint i = 0; i < GST_VIDEO_FRAME_N_PLANES(picture); i++) {
+        planes.data[i] = GST_VIDEO_FRAME_PLANE_DATA(picture, i);
+        planes.stride[i] = GST_VIDEO_FRAME_PLANE_STRIDE(picture, i);
+    }
+    GstClockTime shown = GST_BUFFER_PTS(picture->buffer);
+    *pts = GST_CLOCK_TIME_IS_VALID(shown) ? GST_CLOCK_DIFF(STAMP_OFFSET, shown) / GST_USECOND
+                                          : NO_STAMP;
+    return vigil_frame_wrap(&planes, unmap_picture, picture, frame);
+}

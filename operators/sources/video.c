@@ -1,0 +1,65 @@
+/* A video with an end: a file, or a launch line that is not live. */
+#include "kinds.h"
+
+typedef struct {
+    VigilTime origin;
+    int64_t step, length; /* of a frame and of the video, in microseconds */
+    int64_t next;         /* the stamp for a packet that has none */
+    int64_t packets;
+} Timeline;
+
+static Timeline timeline_of(const Input *input, const Capture *capture) {
+    Timeline timeline = {.origin = input->start ? input->start_time : capture_date(capture),
+                         .step = capture_frame_length(capture),
+                         .length = capture_length(capture)};
+    if (timeline.step == 0)
+        timeline.step = (int64_t)(VIGIL_SECOND / (input->fps > 0 ? input->fps : USUAL_FPS));
+    return timeline;
+}
+
+static void place(Timeline *timeline, Packet *packet) {
+    if (packet->pts == NO_STAMP && packet->dts == NO_STAMP)
+        packet->dts = timeline->next;
+    packet->position = packet->pts != NO_STAMP ? packet->pts : packet->dts;
+    packet->time = timeline->origin + packet->position;
+    timeline->next = packet->position + timeline->step;
+    timeline->packets++;
+}
+
+/* Such as a PNG, which GStreamer plays as a video of one frame. */
+static bool is_one_picture(const Capture *capture, const Packet *packet) {
+    return packet->format && g_str_has_prefix(packet->format, "image/") &&
+           capture_frame_length(capture) == 0;
+}
+
+static VigilError *play_packets(Feed *feed, Capture *capture, const char *file) {
+    Timeline timeline = {0};
+    while (!capture_has_ended(capture) && input_wait(feed->input, 0)) {
+        const Packet *captured;
+        VIGIL_TRY(capture_next(capture, &captured));
+        if (!captured)
+            continue;
+        Packet packet = *captured;
+        packet.file = file;
+        packet.first = timeline.packets == 0;
+        packet.still = is_one_picture(capture, &packet);
+        if (packet.first)
+            timeline = timeline_of(feed->input, capture);
+        place(&timeline, &packet);
+        VIGIL_TRY(feed_packet(feed, &packet));
+        if (timeline.length > 0)
+            input_progress(feed->input, (double)packet.position / (double)timeline.length);
+    }
+    return NULL;
+}
+
+VigilError *video_play(Feed *feed, GstElement *source, const char *file) {
+    g_autoptr(Capture) capture = NULL;
+    VIGIL_TRY(capture_new(source, false, &capture));
+    int64_t before = feed->frames;
+    VIGIL_TRY(play_packets(feed, capture, file));
+    VIGIL_TRY(feed_drain(feed));
+    if (feed->frames == before && input_wait(feed->input, 0))
+        return vigil_error_new("it has no picture that can be decoded");
+    return NULL;
+}
