@@ -36,6 +36,10 @@ typedef struct {
     VigilType type; /* VIGIL_TYPE_ANY for the result of an expression */
 } VigilColumn;
 
+/* Borrowed: the first such column, or NULL. A NULL name or VIGIL_TYPE_ANY takes any. */
+VIGIL_API const VigilColumn *vigil_column_find(const VigilColumn *columns, int count,
+                                               const char *name, VigilType type);
+
 typedef struct {
     const char *sql;
     const VigilValue *parameters; /* for ?1, ?2, ...; copied */
@@ -87,6 +91,9 @@ VIGIL_API VigilError *vigil_archive_plate_search(const char *table, const char *
                                                  VigilPlateSearch *search);
 
 /* Writing. Each call is atomic with its blobs, and is on disk when it returns. */
+
+/* Fails, saying what would fit, unless rows can be appended to a table of this name. */
+VIGIL_API VigilError *vigil_archive_check_table_name(const char *table);
 
 /* Stores `row_count` rows of `column_count` values each, first adding the table or any column that
  * is missing. A decoded frame is stored as JPEG. A row whose `id` the table has is passed over. */

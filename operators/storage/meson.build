@@ -1,0 +1,2 @@
+operator_sources += files('archive.c', 'query.c')
+builtin_operators += ['archive', 'query']

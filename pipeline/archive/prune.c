@@ -1,0 +1,152 @@
+/* Deleting rows by age, size or condition, in batches between which others may write. */
+#include "archive/archive.h"
+#include "archive/blobs.h"
+#include "archive/tables.h"
+
+#include <vigil/upkeep.h>
+
+enum {
+    BATCH_ROWS = 2000
+};
+
+typedef struct {
+    char *name;
+    const char *time; /* its column, or NULL */
+    char *deletion;
+} Table;
+
+typedef struct {
+    int64_t table, row;
+} Victim;
+
+typedef struct {
+    VigilArchive *archive;
+    const VigilPruning *pruning;
+    GArray *tables;
+    VigilTally *deleted;
+} Pruner;
+
+static void clear_table(void *data) {
+    g_free(((Table *)data)->name);
+    g_free(((Table *)data)->deletion);
+}
+
+static VigilError *choose_tables(const Pruner *pruner) {
+    const VigilPruning *pruning = pruner->pruning;
+    g_autoptr(Index) index = NULL;
+    VIGIL_TRY(index_snapshot(pruner->archive->folder, NULL, &index));
+    g_auto(GStrv) all = tables_list(index);
+    bool chosen = pruning->tables || g_strv_length(all) == 1;
+    for (const char *const *name = pruning->tables ? pruning->tables : (const char *const *)all;
+         *name; name++) {
+        g_autoptr(GArray) columns = table_columns(index, *name);
+        const char *time = column_of_time(columns);
+        VIGIL_TRY(index_error(index));
+        if (!columns->len || name_is_reserved(*name))
+            return vigil_error_new("%s has no table '%s'", index->folder, *name);
+        if (!time && !chosen)
+            continue;
+        if (!time && pruning->before)
+            return vigil_error_new("table '%s' has no time column, so its rows have no age", *name);
+        Table table = {g_strdup(*name), time,
+                       sql_format("DELETE FROM \"%w\" WHERE _rowid_ = ?", *name)};
+        g_array_append_val(pruner->tables, table);
+    }
+    if (!pruner->tables->len && *all)
+        return vigil_error_new("no table has a time column; name the tables to prune");
+    return index_error(index);
+}
+
+/* Owned: the query for the rows that may go, all that are old or else the oldest batch. */
+static char *candidates(const Pruner *pruner, bool oldest) {
+    const VigilPruning *pruning = pruner->pruning;
+    GString *sql = g_string_new(NULL);
+    for (guint i = 0; i < pruner->tables->len; i++) {
+        const Table *table = &g_array_index(pruner->tables, Table, i);
+        sql_append(sql, "%sSELECT %u, _rowid_, \"%w\" FROM \"%w\" WHERE (%s\n)",
+                   i ? " UNION ALL " : "", i, table->time ? table->time : "_rowid_", table->name,
+                   pruning->where ? pruning->where : "1");
+        if (pruning->before && !oldest)
+            sql_append(sql, " AND \"%w\" < ?1", table->time);
+    }
+    if (oldest)
+        sql_append(sql, " ORDER BY 3 LIMIT %d", BATCH_ROWS);
+    return g_string_free(sql, false);
+}
+
+/* The condition is judged once, by a reader, and that is over before the deleting starts: a reader
+ * that stayed would keep the index's log growing. */
+static VigilError *find_victims(const Pruner *pruner, bool oldest, GArray *victims) {
+    const VigilPruning *pruning = pruner->pruning;
+    g_autofree char *sql = candidates(pruner, oldest);
+    VigilValue before = {VIGIL_TYPE_TIME, .time = pruning->before ? *pruning->before : 0};
+    VigilRows *rows;
+    VIGIL_TRY(vigil_archive_query(pruner->archive,
+                                  &(VigilQuery){sql, &before, 1, pruning->functions}, &rows));
+    VigilError *error;
+    for (const VigilValue *row; !(error = vigil_rows_next(rows, &row)) && row;) {
+        Victim victim = {row[0].integer, row[1].integer};
+        if (victim.table >= 0 && victim.table < pruner->tables->len)
+            g_array_append_val(victims, victim);
+    }
+    vigil_rows_free(rows);
+    return error;
+}
+
+/* With `fits`, it stops as soon as the archive does. */
+static VigilError *delete_batch(const Pruner *pruner, const Victim *victims, size_t count,
+                                bool *fits) {
+    Index *index = pruner->archive->index;
+    transaction_begin(pruner->archive, index);
+    int64_t in_packs = index_number(index, "SELECT sum(length - garbage) FROM vigil_packs", "");
+    size_t done = 0;
+    for (;; done++) {
+        if (fits) {
+            in_packs -= blobs_sweep(index);
+            *fits = in_packs + archive_index_size(index) <= pruner->pruning->max_size;
+        }
+        if (done == count || (fits && *fits))
+            break;
+        index_run(index, g_array_index(pruner->tables, Table, victims[done].table).deletion, "i",
+                  victims[done].row);
+    }
+    VIGIL_TRY(transaction_end(pruner->archive, index));
+    pruner->deleted->rows += done;
+    return NULL;
+}
+
+static VigilError *prune_matching(const Pruner *pruner) {
+    g_autoptr(GArray) victims = g_array_new(false, false, sizeof(Victim));
+    VIGIL_TRY(find_victims(pruner, false, victims));
+    for (guint done = 0; done < victims->len; done += BATCH_ROWS)
+        VIGIL_TRY(delete_batch(pruner, &g_array_index(victims, Victim, done),
+                               MIN(BATCH_ROWS, victims->len - done), NULL));
+    return NULL;
+}
+
+static VigilError *prune_oldest(const Pruner *pruner) {
+    for (bool fits = false; !fits;) {
+        g_autoptr(GArray) victims = g_array_new(false, false, sizeof(Victim));
+        VIGIL_TRY(find_victims(pruner, true, victims));
+        VIGIL_TRY(delete_batch(pruner, (const Victim *)victims->data, victims->len, &fits));
+        if (!fits && !victims->len) {
+            pruner->deleted->problems++;
+            break;
+        }
+    }
+    return NULL;
+}
+
+VigilError *vigil_archive_prune(VigilArchive *archive, const VigilPruning *pruning,
+                                VigilTally *deleted) {
+    VIGIL_TRY(archive_check_writable(archive));
+    if (!pruning->before && !pruning->max_size && !pruning->where)
+        return vigil_error_new("pruning needs an age, a size or a condition");
+    g_autoptr(GArray) tables = g_array_new(false, false, sizeof(Table));
+    g_array_set_clear_func(tables, clear_table);
+    Pruner pruner = {archive, pruning, tables, deleted};
+    VIGIL_TRY(choose_tables(&pruner));
+    if (tables->len && (pruning->before || !pruning->max_size))
+        VIGIL_TRY(prune_matching(&pruner));
+    return tables->len && pruning->max_size ? prune_oldest(&pruner) : NULL;
+}

@@ -1,0 +1,204 @@
+/* vigil search: past visits by plate or by watchlist, with no SQL. */
+#include "querying/printer.h"
+#include "querying/typed.h"
+
+#include <string.h>
+#include <vigil/watchlist.h>
+
+typedef struct {
+    GStrv watchlists, cameras;
+    char *table, *from, *to;
+    gboolean exact;
+    int limit;
+} Search;
+
+static void clear_search(Search *search) {
+    g_strfreev(search->watchlists);
+    g_strfreev(search->cameras);
+    g_free(search->table);
+    g_free(search->from);
+    g_free(search->to);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, clear_search)
+
+static void select_present(GString *sql, const GArray *columns, const char *const *names) {
+    for (; *names; names++)
+        if (vigil_column_find((VigilColumn *)columns->data, (int)columns->len, *names,
+                              VIGIL_TYPE_ANY))
+            g_string_append_printf(sql, ", %s", *names);
+}
+
+static VigilError *require_time(GString *sql, const char *typed, bool end) {
+    VigilValue time = {VIGIL_TYPE_TIME};
+    if (!typed)
+        return NULL;
+    VIGIL_TRY(vigil_error_prefix(parse_moment(typed, end, &time.time), end ? "--to" : "--from"));
+    g_string_append_printf(sql, " AND time %s %s", end ? "<=" : ">=", sql_value(&time));
+    return NULL;
+}
+
+/* Lists are matched here and not in SQL, against every visit. Those rows end with the readings,
+ * and leave out the pictures, whose references take far longer to look up than a plate does. */
+static VigilError *write_sql(const Asker *asker, const Search *search, const char *plate,
+                             bool every_column, GString *sql) {
+    const char *table = search->table ? search->table : "visits";
+    g_autoptr(GArray) columns = NULL;
+    VIGIL_TRY(asker_describe(asker, table, &columns));
+    VigilPlateSearch found = {"plate IS NOT NULL"};
+    if (plate)
+        VIGIL_TRY(vigil_archive_plate_search(table, plate, search->exact, &found));
+    g_string_append(sql, "SELECT time, camera, plate");
+    select_present(sql, columns, (const char *[]){"confidence", "direction", "id", NULL});
+    if (search->watchlists) {
+        size_t without_readings = sql->len;
+        select_present(sql, columns, (const char *[]){"readings", NULL});
+        g_string_append(sql, sql->len == without_readings ? ", NULL" : "");
+    } else {
+        g_string_append_printf(sql, ", %s AS \"match\"", found.match);
+        if (every_column)
+            select_present(sql, columns,
+                           (const char *[]){"first_seen", "last_seen", "zone", "file", "position",
+                                            "box", "frame", "crop", NULL});
+    }
+    g_string_append_printf(sql, " FROM %s WHERE %s", sql_name(table), found.condition);
+    for (char **camera = search->cameras; camera && *camera; camera++)
+        g_string_append_printf(sql, "%s%s%s", camera == search->cameras ? " AND camera IN (" : ", ",
+                               sql_text(*camera), camera[1] ? "" : ")");
+    VIGIL_TRY(require_time(sql, search->from, false));
+    VIGIL_TRY(require_time(sql, search->to, true));
+    g_string_append(sql, " ORDER BY time DESC");
+    if (search->limit && !search->watchlists)
+        g_string_append_printf(sql, " LIMIT %d", search->limit);
+    return NULL;
+}
+
+static const VigilColumn match_columns[] = {{"match", VIGIL_TYPE_TEXT},
+                                            {"list", VIGIL_TYPE_TEXT},
+                                            {"entry", VIGIL_TYPE_TEXT},
+                                            {"note", VIGIL_TYPE_TEXT}};
+enum {
+    MATCH_COLUMNS = G_N_ELEMENTS(match_columns),
+    MOST_COLUMNS = 16
+};
+
+/* Passes on the visits that a list has, with what matched in place of their readings. */
+typedef struct {
+    const Search *search;
+    GPtrArray *lists;
+    RowSink next;
+    VigilColumn columns[MOST_COLUMNS];
+    int kept_columns, plate_column;
+    int rows;
+    bool has_enough;
+} Matcher;
+
+static VigilError *begin_matching(void *data, const VigilColumn *columns, int count) {
+    Matcher *matcher = data;
+    matcher->kept_columns = count - 1;
+    matcher->plate_column =
+        (int)(vigil_column_find(columns, count, "plate", VIGIL_TYPE_ANY) - columns);
+    memcpy(matcher->columns, columns, matcher->kept_columns * sizeof *columns);
+    memcpy(matcher->columns + matcher->kept_columns, match_columns, sizeof match_columns);
+    return matcher->next.begin(matcher->next.data, matcher->columns,
+                               matcher->kept_columns + MATCH_COLUMNS);
+}
+
+static VigilError *pass_match(Matcher *matcher, const VigilValue *row, const VigilWatchlist *list,
+                              const VigilMatch *match) {
+    VigilListEntry *entry = vigil_watchlist_entry(list, match->entry);
+    const char *texts[MATCH_COLUMNS] = {vigil_match_kind_name(match->kind),
+                                        vigil_watchlist_info(list)->name, entry->text, entry->note};
+    VigilValue values[MOST_COLUMNS];
+    memcpy(values, row, matcher->kept_columns * sizeof *row);
+    for (int i = 0; i < MATCH_COLUMNS; i++)
+        values[matcher->kept_columns + i] = (VigilValue){VIGIL_TYPE_TEXT, .text = texts[i]};
+    VigilError *error = matcher->next.row(matcher->next.data, values);
+    vigil_list_entry_free(entry);
+    matcher->has_enough = ++matcher->rows == matcher->search->limit || *matcher->next.has_enough;
+    return error;
+}
+
+static VigilError *match_row(void *data, const VigilValue *row) {
+    Matcher *matcher = data;
+    const VigilValue *plate = &row[matcher->plate_column], *others = &row[matcher->kept_columns];
+    VigilReading readings[VIGIL_MAX_READINGS];
+    int count =
+        vigil_readings_parse(others->type == VIGIL_TYPE_TEXT ? others->text : NULL, readings);
+    /* A plate that was corrected since counts for more than what was read. */
+    if (plate->type == VIGIL_TYPE_TEXT && (!count || strcmp(readings[0].text, plate->text) != 0)) {
+        readings[0].probability = 1;
+        count = vigil_plate_normalise(plate->text, readings[0].text);
+    }
+    VigilListQuery query = {readings, count, matcher->search->exact, g_get_real_time()};
+    for (guint i = 0; count && i < matcher->lists->len; i++) {
+        VigilMatch matches[VIGIL_MAX_MATCHES];
+        int found = vigil_watchlist_match(matcher->lists->pdata[i], &query, matches);
+        for (int k = 0; k < found && !matcher->has_enough; k++)
+            VIGIL_TRY(pass_match(matcher, row, matcher->lists->pdata[i], &matches[k]));
+    }
+    return NULL;
+}
+
+static int ask_with_lists(const Asker *asker, const Search *search, const char *sql, RowSink next) {
+    enum {
+        WARNINGS = 5
+    };
+    g_autoptr(GPtrArray) lists =
+        g_ptr_array_new_with_free_func((GDestroyNotify)vigil_watchlist_unref);
+    for (char **path = search->watchlists; *path; path++) {
+        VigilWatchlist *list;
+        VigilError *error = vigil_watchlist_load(*path, NULL, &list);
+        if (error)
+            return cli_fail(error, EXIT_USAGE);
+        vigil_watchlist_warn(list, WARNINGS);
+        g_ptr_array_add(lists, list);
+    }
+    Matcher matcher = {search, lists, next};
+    return asker_ask(asker, sql,
+                     &(RowSink){begin_matching, match_row, &matcher, &matcher.has_enough});
+}
+
+static int run(const Command *self, int argc, char **argv) {
+    g_auto(Asker) asker = {0};
+    g_auto(Printer) printer = {0};
+    g_auto(Search) search = {0};
+    const GOptionEntry entries[] = {
+        {"watchlist", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &search.watchlists,
+         "Find the plates that this list has today", "FILE"},
+        {"exact", 0, 0, G_OPTION_ARG_NONE, &search.exact, "Leave out likely misreadings"},
+        {"camera", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &search.cameras, "Only this camera", "NAME"},
+        {"from", 0, 0, G_OPTION_ARG_FILENAME, &search.from,
+         "Only since this time (UTC unless it has an offset), or this long ago", "TIME|AGE"},
+        {"to", 0, 0, G_OPTION_ARG_FILENAME, &search.to, "Only until then", "TIME|AGE"},
+        {"limit", 0, 0, G_OPTION_ARG_INT, &search.limit, "Only the newest N", "N"},
+        {"table", 0, 0, G_OPTION_ARG_FILENAME, &search.table, "Look here (default: visits)",
+         "TABLE"},
+        PRINTER_OPTIONS(printer),
+        {0},
+    };
+    g_auto(GStrv) arguments = cli_parse(self, entries, NULL, argc, argv, 1, 2);
+    if (!arguments)
+        return EXIT_USAGE;
+    if (!arguments[1] && !search.watchlists)
+        return cli_fail(vigil_error_new("give a plate, '*' for all, or --watchlist"), EXIT_USAGE);
+    int status = asker_open(&asker, arguments[0], VIGIL_ARCHIVE_READ);
+    if (status != EXIT_DONE)
+        return status;
+    g_autoptr(GString) sql = g_string_new(NULL);
+    VigilError *error = write_sql(&asker, &search, arguments[1], printer.json || printer.csv, sql);
+    if (error)
+        return cli_fail(error, EXIT_USAGE);
+    RowSink sink = printer_sink(&printer);
+    return search.watchlists ? ask_with_lists(&asker, &search, sql->str, sink)
+                             : asker_ask(&asker, sql->str, &sink);
+}
+
+const Command command_search = {
+    .name = "search",
+    .arguments = "DIR [PLATE]",
+    .summary = "Find a plate's past visits in an archive, newest first",
+    .examples = "  vigil search store AB12CDE\n"
+                "  vigil search store 'AB?2*' --camera gate --from 7d\n"
+                "  vigil search store --watchlist wanted.csv\n",
+    .run = run,
+};
