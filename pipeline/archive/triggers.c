@@ -174,7 +174,7 @@ static void respell_times(Index *index, const char *table, const GArray *columns
         return;
     g_autofree char *name = g_strdup_printf("%s(typed times)", table);
     g_autofree char *typed =
-        for_columns(columns, VIGIL_TYPE_TIME, " OR NEW.$ NOT GLOB '????-??-??T??:??:??.??????Z'");
+        for_columns(columns, VIGIL_TYPE_TIME, " OR NEW.$ NOT LIKE '____-__-__T__:__:__.______Z'");
     g_autofree char *changes =
         for_columns(columns, VIGIL_TYPE_TIME, ", $ = iif($ IS NULL, NULL, vigil_time($))");
     g_autofree char *update = sql_format("UPDATE \"%w\" SET %s WHERE _rowid_ = NEW._rowid_;", table,
