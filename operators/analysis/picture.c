@@ -19,9 +19,7 @@ VigilError *picture_offer(Picture *picture, const Look *look, const Detection *d
     if (merit <= picture->merit * WORTH_A_COPY)
         return NULL;
     if (!*copy)
-        VIGIL_TRY(frame_is_decoded(look->frame)
-                      ? vigil_frame_crop(look->frame, &(VigilView){.format = VIGIL_RGB}, copy)
-                      : vigil_blob_copy(look->frame, copy));
+        VIGIL_TRY(vigil_frame_copy(look->frame, copy));
     uint64_t digest;
     VIGIL_TRY(vigil_frame_digest(look->frame, &digest));
     picture_clear(picture);
