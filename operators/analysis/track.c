@@ -46,7 +46,7 @@ static const VigilOption options[] = {
      .help = "How long after a plate leaves the picture its visit ends"},
     {VIGIL_OPTION_DURATION(Track, longest_gap, 12 * 3600), .min = 1, .max = 365 * 86400,
      .help = "The longest that a parked plate can be out of sight and stay the same visit"},
-    {VIGIL_OPTION_DOUBLE(Track, caption_band, 0.07), .min = 0, .max = 0.5,
+    {VIGIL_OPTION_DOUBLE(Track, caption_band, 0.09), .min = 0, .max = 0.5,
      .help = "Share of the height, at top and bottom, where text that never moves is a caption"},
     {0},
 };

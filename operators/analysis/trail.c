@@ -42,6 +42,7 @@ static void update_spot(Trail *trail, VigilBox box, VigilTime time) {
         trail->spot = box;
         trail->arrived = time;
         trail->strays = 0;
+        trail->moves++;
     }
     VigilBox first = trail->first;
     trail->has_moved |= !box_holds(vigil_box_grow(first, first.width / 2, first.height / 2), box);

@@ -12,8 +12,9 @@ typedef struct {
     int length;              /* detections */
     VigilBox spot;           /* where it has stood since `arrived` */
     VigilTime arrived;
-    int strays; /* detections in a row off the spot */
-    bool has_moved;
+    int strays;     /* detections in a row off the spot */
+    int moves;      /* changes of spot */
+    bool has_moved; /* well clear of where it was first */
 } Trail;
 
 Trail trail_start(VigilBox box, VigilTime time);

@@ -49,7 +49,8 @@ static void locate(Visit *visit, const Look *look, const VisitRules *rules) {
         visit->zone = g_intern_string(zone);
     if (direction)
         visit->direction = g_intern_string(direction);
-    visit->in_caption_band = centre.y < rules->caption_band || centre.y > 1 - rules->caption_band;
+    visit->left_caption_band |=
+        last.y + last.height > rules->caption_band && last.y < 1 - rules->caption_band;
     visit->leaving =
         !box_holds(look->bounds, trail_predict(&visit->trail, look->time + VIGIL_SECOND / 2));
 }
@@ -144,9 +145,14 @@ double visit_affinity(const Visit *visit, const Look *look, const Detection *det
     return tied ? by_text : 0;
 }
 
-/* Burnt-in text stands still at the top or bottom, and may well read like a plate. */
+/* Burnt-in text stands still at the top or bottom, or jumps as its wording changes. */
 static bool may_be_caption(const Visit *visit) {
-    return visit->in_caption_band && !visit->trail.has_moved && !visit->still;
+    return !visit->left_caption_band && visit->trail.moves < 3 && !visit->still;
+}
+
+/* What is asked of a plate that was read only once or twice. */
+static double fair_confidence(const VisitRules *rules) {
+    return (2 * rules->sure + rules->least_confidence) / 3;
 }
 
 static bool is_fluke(const Visit *visit, bool ending, const VisitRules *rules) {
@@ -154,7 +160,7 @@ static bool is_fluke(const Visit *visit, bool ending, const VisitRules *rules) {
     if (visit->still || visit->whole.count + visit->grazed.count >= 2)
         return false;
     if (visit->sparse || (visit->trail.length >= 2 && ending))
-        return confidence < (rules->sure + rules->least_confidence) / 2;
+        return confidence < fair_confidence(rules);
     return !ending || confidence < BEYOND_DOUBT || visit->next_look == VIGIL_TIME_END ||
            visit->next_look - visit->trail.first_seen < UNWATCHED;
 }
@@ -173,9 +179,10 @@ bool visit_is_tellable(const Visit *visit, bool ending, const VisitRules *rules)
     if (confidence >= rules->sure)
         return true;
     /* A sign or a grille is found now and then, never moves, and is never read surely. */
-    bool flickers = !visit->trail.has_moved && !visit->sparse && !visit->still &&
-                    (visit->misses > visit->trail.length || visit->whole.count < 3);
-    return last_chance && !flickers && confidence >= rules->least_confidence;
+    bool flickers = !visit->trail.has_moved && visit->misses > visit->trail.length;
+    bool glimpsed = !visit->sparse && !visit->still && visit->whole.count < 3;
+    double bar = glimpsed ? fair_confidence(rules) : rules->least_confidence;
+    return last_chance && !flickers && confidence >= bar;
 }
 
 bool visit_is_unreadable_vehicle(const Visit *visit) {

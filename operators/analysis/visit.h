@@ -35,7 +35,7 @@ typedef struct {
     int misses;
     VigilTime missed_since; /* VIGIL_TIME_END unless it was missed since it was last seen */
     VigilTime next_look;    /* the first after it was first seen, or VIGIL_TIME_END */
-    bool sparse, still, in_caption_band, leaving, vacated;
+    bool sparse, still, left_caption_band, leaving, vacated;
 
     Scenery *before;   /* the scene before it came */
     double difference; /* that the vehicle made to it */
