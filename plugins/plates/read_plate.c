@@ -41,7 +41,7 @@ static const VigilFieldSpec fields[] = {
     {VIGIL_ADDS(ReadPlate, confidence, DOUBLE),
      .help = "The probability that `plate` is right, taking O as 0 and I as 1"},
     {VIGIL_ADDS(ReadPlate, readings, TEXT),
-     .help = "The likeliest texts and their probabilities, best first"},
+     .help = "The likeliest texts and their probabilities, best first, even for an unreadable plate"},
     {0},
 };
 
@@ -76,15 +76,17 @@ static VigilError *process(void *state, const VigilTuple *in, VigilOutput *out) 
     VigilTuple *result = vigil_output_derive(out, in);
     const VigilReading *best = readings.items;
     if (readings.count && best->probability >= self->min_confidence) {
-        char text[VIGIL_READINGS_TEXT_SIZE];
         vigil_tuple_set_text(result, self->plate, best->text);
         vigil_tuple_set_double(result, self->confidence, rounded_score(best->probability));
-        vigil_tuple_set_text(result, self->readings,
-                             vigil_readings_format(readings.items, readings.count, text));
     } else if (!vigil_tuple_is_null(in, self->box_score) &&
                vigil_tuple_double(in, self->box_score) < SURELY_A_PLATE) {
         vigil_tuple_set(result, self->box, &(VigilValue){0});
+        readings.count = 0;
     }
+    char text[VIGIL_READINGS_TEXT_SIZE];
+    if (readings.count)
+        vigil_tuple_set_text(result, self->readings,
+                             vigil_readings_format(readings.items, readings.count, text));
     return vigil_output_emit(out, result);
 }
 

@@ -9,6 +9,8 @@
 #define MARGIN_X 0.04
 #define MARGIN_Y 0.08
 
+#define CLOSE_UP 0.6 /* a plate this much of the picture's width may well touch its edges */
+
 #define SLOT_WIDTH 128
 #define SLOT_HEIGHT 64
 #define PADDLE_WIDTH 320
@@ -130,13 +132,22 @@ static void decode(const Recogniser *self, const Tensor *output, Readings *readi
     readings->count = ctc_decode(steps, (int)(count * spacing), readings->items);
 }
 
+/* What is left of a plate at the frame's edge often reads well, as another plate. */
+static bool is_cut_off(VigilBox plate, VigilBox frame) {
+    const VigilBox needed = vigil_box_grow(plate, 0.01 * plate.width, -0.1 * plate.height);
+    return plate.width < CLOSE_UP * frame.width &&
+           (needed.x < 0 || needed.x + needed.width > frame.width || needed.y < 0 ||
+            needed.y + needed.height > frame.height);
+}
+
 VigilError *recogniser_read(const Recogniser *self, VigilBlob *frame, VigilBox box,
                             const Quad *corners, const GRegex *format, Readings *readings) {
     VigilBox whole;
     VIGIL_TRY(frame_box(frame, &whole));
     readings->count = 0;
+    const bool cut_off = is_cut_off(corners ? quad_bounds(*corners) : box, whole);
     box = pixels_under(box, whole);
-    if (box.width == 0)
+    if (cut_off || box.width == 0)
         return NULL;
     Tensor output;
     double readable = 1;

@@ -13,9 +13,10 @@ WORDS = (
     "STOP EXIT ENTRY PARKING ONLY SLOW TAXI POLICE OPEN SALE PRIVATE NO WAY ONE ROAD STREET AVE "
     "GATE LANE CAMERA FRONT DOOR YARD TURBO HYBRID DIESEL SPORT LIMITED EXPRESS SERVICE PLUMBING "
     "DELIVERY HOTEL CAFE BUS SCHOOL ZONE TOLL CAUTION KEEP CLEAR SPEED LIMIT RESERVED VISITORS "
-    "TRANSPORT RENTAL DANGER WELCOME NORTH SOUTH CENTRE MARKET FIRE AMBULANCE FOR THE AND CALL"
+    "TRANSPORT RENTAL DANGER WELCOME NORTH SOUTH CENTRE MARKET FIRE AMBULANCE FOR THE AND CALL "
+    "TOYOTA HONDA FORD NISSAN SUZUKI VOLVO SCANIA ISUZU HYUNDAI RENAULT DODGE MAZDA FIAT KIA"
 )
-BADGES = ("#x#", "@@#", "###@", "@-###", "#.# @@@", "@@@ ###", "@#", "V#", "####")
+BADGES = ("#x#", "@@#", "###@", "@-###", "#.# @@@", "@@@ ###", "@#", "####", "#/##/##", "$##.##")
 PHONES = ("0### ### ####", "(###) ###-####", "1-800-###-####", "0#### ######", "###-###-####")
 CLOCKS = ("20##-0#-1# 1#:3#:4#", "0#/2#/20## 0#:1#:5# PM", "1#:2#:0#", "2#.0#.20## Mon 1#:4#")
 CAPTIONS = ("CAM 0#", "CH#", "Camera 0#", "IPC", "##@#####@", "@@@####", "## km/h", "@@## @@@")

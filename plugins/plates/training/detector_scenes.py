@@ -33,6 +33,15 @@ class Photo:
     plates: list[Plate] = field(default_factory=list)
 
 
+@dataclass
+class Alarm:
+    """A place where the net has seen a plate that is not there."""
+
+    photo: Photo
+    centre: np.ndarray
+    width: float
+
+
 def box_quad(x: float, y: float, width: float, height: float) -> np.ndarray:
     return np.array([[x, y], [x + width, y], [x + width, y + height], [x, y + height]], np.float32)
 
@@ -98,6 +107,13 @@ def cut(photo: Photo, focus: np.ndarray, scale: float, spread: float) -> Photo:
     return Photo([luma], plates)
 
 
+def cut_round(photo: Photo, centre: np.ndarray, width: float) -> Photo:
+    """A view in which something of this width has any size that a plate may have."""
+    wanted = uniform(44, 84) if random.random() < 0.25 else log_uniform(*PLATE_WIDTHS)
+    wanted = min(wanted, width * uniform(1.5, 2.8))
+    return cut(photo, centre, wanted / width, 56 - wanted * 0.4)
+
+
 def paste(luma: np.ndarray, levels: list[np.ndarray], quad: np.ndarray, gain: float = 1) -> None:
     """Draws a picture of luma and alpha into the quad."""
     left, top = np.clip(quad.min(0) - 1, 0, SIZE).astype(int)
@@ -161,7 +177,7 @@ class Scenes:
         self.plates = [(photo, plate) for photo in self.photos for plate in photo.plates]
         negatives = [Photo(pyramid(luma)) for luma in plateless_photographs()]
         self.negatives = negatives + [photo for photo in own_photos if not photo.plates]
-        self.hard: list[tuple[Photo, np.ndarray, float]] = []  # photo, place, scale
+        self.hard: list[Alarm] = []
         rng = random.Random()
         self.loose = [opaque(render(rng).picture) for _ in range(8000)]
         if TIGHT_CROPS.exists():
@@ -173,16 +189,16 @@ class Scenes:
 
     def sample(self) -> Photo:
         kind = random.random()
-        if kind < 0.58:
+        if kind < 0.55:
             scene = self.vehicle()
-        elif kind < 0.66:
+        elif kind < 0.6:
             scene = self.loose_plate()
-        elif kind < 0.82 and self.hard:
-            photo, place, scale = random.choice(self.hard)
-            scene = cut(photo, place, scale * log_uniform(0.75, 1.4), 36)
+        elif kind < 0.88 and self.hard:
+            alarm = random.choice(self.hard)
+            scene = cut_round(alarm.photo, alarm.centre, alarm.width)
         else:
             scene = self.background()
-        if random.random() < 0.25:
+        if random.random() < 0.3:
             self.add_clutter(scene)
         scene.levels[0] = self.spoil(scene.levels[0])
         if random.random() < 0.1:
@@ -191,9 +207,7 @@ class Scenes:
 
     def vehicle(self) -> Photo:
         photo, plate = random.choice(self.plates)
-        width = quad_size(plate.quad)[0]
-        wanted = min(log_uniform(*PLATE_WIDTHS), width * uniform(1.5, 2.5))
-        scene = cut(photo, plate.quad.mean(0), wanted / width, 56 - wanted * 0.4)
+        scene = cut_round(photo, plate.quad.mean(0), quad_size(plate.quad)[0])
         if random.random() < 0.3:
             self.replace_plate(scene.levels[0], random.choice(scene.plates))
         return scene

@@ -12,12 +12,23 @@ import torch
 from .common import MODELS, RUNS, read_grey
 from .detector import Detector, corner_loss, heat_loss, peaks
 from .detector_export import export_detector
-from .detector_scenes import Photo, Plate, Scenes, box_quad, is_clear, log_uniform, pyramid, targets
+from .detector_scenes import (
+    Alarm,
+    Photo,
+    Plate,
+    Scenes,
+    box_quad,
+    is_clear,
+    log_uniform,
+    pyramid,
+    quad_size,
+    targets,
+)
 from .optimiser import Optimiser
 
 BATCH = 48
 REPORT_EVERY_S = 60
-MINE_EVERY_S = 420
+MINE_EVERY_S = 300
 RATE = 3e-3
 FINETUNE_FROM = 0.85  # of the schedule, where the rate has fallen to a fifth
 SHIPPED_WEIGHTS = MODELS.parent / "training/weights/detector.pt"
@@ -35,28 +46,30 @@ def batch_loss(net: Detector, scenes: Scenes) -> torch.Tensor:
     return torch.stack([heat, corner_loss(output, torch.from_numpy(rows))])
 
 
-def false_alarms(net: Detector, photo: Photo) -> list[tuple[Photo, np.ndarray, float]]:
-    scale = log_uniform(0.4, 1.6)
+def false_alarms(net: Detector, photo: Photo) -> list[Alarm]:
+    scale = log_uniform(0.25, 1.4)
     method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
     luma = cv2.resize(photo.levels[0], None, fx=scale, fy=scale, interpolation=method)
     luma = np.pad(luma, [(0, -side % 16) for side in luma.shape], constant_values=128)
     with torch.no_grad(), torch.autocast("cpu", torch.bfloat16):
         output = net(torch.from_numpy(luma)[None, None].float())[0].numpy()
-    # In street photos a sure detection with no label is usually a plate that nobody boxed.
-    ceiling = 0.55 if photo.plates else 1
-    return [
-        (photo, corners.mean(0) / scale, scale)
-        for score, corners in peaks(output, 0.2)
-        if score <= ceiling and is_clear(corners / scale, photo.plates)
-    ]
+    alarms = []
+    for score, corners in peaks(output, 0.25):
+        width = quad_size(corners)[0] / scale
+        # In a street photo, a small and sure detection is usually a plate that nobody boxed.
+        ceiling = 1 if not photo.plates else 0.9 if width > 36 else 0.55
+        if score <= ceiling and is_clear(corners / scale, photo.plates):
+            copies = 1 + int(score * 4) ** 2 // 2
+            alarms += [Alarm(photo, corners.mean(0) / scale, width)] * copies
+    return alarms
 
 
 def mine(net: Detector, scenes: Scenes) -> None:
     """Adds the places where the net now sees plates that are not there to the scenes' supply."""
     net.eval()
-    photos = scenes.negatives * 2 + random.sample(scenes.photos, min(400, len(scenes.photos)))
+    photos = scenes.negatives * 2 + random.sample(scenes.photos, min(1500, len(scenes.photos)))
     found = [alarm for photo in photos for alarm in false_alarms(net, photo)]
-    scenes.hard = (found + scenes.hard)[:2500]
+    scenes.hard = (found + scenes.hard)[:12000]
     print(f"mined {len(found)} false alarms", flush=True)
     net.train()
 
