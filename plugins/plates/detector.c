@@ -27,6 +27,7 @@
 typedef struct {
     uint8_t *pixels;
     int width, height;
+    int border; /* on the left and top; the right and bottom have at least as much */
     int padded_width, padded_height;
     Quad shows; /* the part of the frame in the unpadded picture */
 } Canvas;
@@ -36,11 +37,22 @@ bool detector_fits(const Model *model) {
            model->output.rank == 4 && model->output.size[3] == CELL_VALUES;
 }
 
+static int padded(int side) {
+    return (side + SIDE_MULTIPLE - 1) / SIDE_MULTIPLE * SIDE_MULTIPLE;
+}
+
+static uint8_t *picture_in(const Canvas *canvas) {
+    return canvas->pixels + canvas->border * (canvas->padded_width + 1);
+}
+
 static Canvas canvas_new(double width, double height, Quad shows) {
     Canvas canvas = {
         .width = MAX((int)lround(width), 1), .height = MAX((int)lround(height), 1), .shows = shows};
-    canvas.padded_width = (canvas.width + SIDE_MULTIPLE - 1) / SIDE_MULTIPLE * SIDE_MULTIPLE;
-    canvas.padded_height = (canvas.height + SIDE_MULTIPLE - 1) / SIDE_MULTIPLE * SIDE_MULTIPLE;
+    /* A plate that fills the picture is known by its outline only if there is something round it.
+     */
+    canvas.border = canvas.width <= CLOSE_WIDTH ? SIDE_MULTIPLE : 0;
+    canvas.padded_width = padded(canvas.width + 2 * canvas.border);
+    canvas.padded_height = padded(canvas.height + 2 * canvas.border);
     const size_t bytes = (size_t)canvas.padded_width * (size_t)canvas.padded_height;
     canvas.pixels = memset(g_malloc(bytes), NEUTRAL_GREY, bytes);
     return canvas;
@@ -49,8 +61,8 @@ static Canvas canvas_new(double width, double height, Quad shows) {
 static void shrink(Canvas *canvas) {
     const Canvas small = canvas_new((double)canvas->width / LEVEL_STEP,
                                     (double)canvas->height / LEVEL_STEP, canvas->shows);
-    ScalePlane(canvas->pixels, canvas->padded_width, canvas->width, canvas->height, small.pixels,
-               small.padded_width, small.width, small.height, kFilterBox);
+    ScalePlane(picture_in(canvas), canvas->padded_width, canvas->width, canvas->height,
+               picture_in(&small), small.padded_width, small.width, small.height, kFilterBox);
     g_free(canvas->pixels);
     *canvas = small;
 }
@@ -99,8 +111,8 @@ static VigilError *scan(const Model *model, const Canvas *canvas, Detections *fo
             if (!(*cell_at(&cells, row, column) >= least) || !read_peak(&cells, row, column, &peak))
                 continue;
             for (Point *corner = peak.quad.corners; corner < peak.quad.corners + 4; corner++)
-                *corner = quad_point(canvas->shows, corner->x / canvas->width,
-                                     corner->y / canvas->height);
+                *corner = quad_point(canvas->shows, (corner->x - canvas->border) / canvas->width,
+                                     (corner->y - canvas->border) / canvas->height);
             detections_add(found, peak);
         }
     }
@@ -114,10 +126,10 @@ VigilError *detector_search(const Model *model, VigilBlob *frame, VigilBox regio
         fmin(fmin(SMALLEST_PLATE / min_width, 1), sqrt(MAX_PIXELS / vigil_box_area(region)));
     Canvas canvas = canvas_new(region.width * scale, region.height * scale, quad_of_box(region));
     const VigilView view = {VIGIL_LUMA, region, canvas.width, canvas.height};
-    VigilError *error = vigil_frame_render(frame, &view, canvas.pixels, canvas.padded_width);
+    VigilError *error = vigil_frame_render(frame, &view, picture_in(&canvas), canvas.padded_width);
     while (!error) {
         error = scan(model, &canvas, found);
-        if (canvas.width <= LARGEST_PLATE || canvas.height < CELL * LEVEL_STEP)
+        if (canvas.width <= LARGEST_PLATE || canvas.height < SIDE_MULTIPLE)
             break;
         shrink(&canvas);
     }
@@ -142,8 +154,12 @@ static Quad surroundings(Quad plate) {
 
 VigilError *detector_refine(const Model *model, VigilBlob *frame, Detection *plate) {
     uint8_t pixels[CLOSE_WIDTH * CLOSE_HEIGHT];
-    const Canvas canvas = {pixels,      CLOSE_WIDTH,  CLOSE_HEIGHT,
-                           CLOSE_WIDTH, CLOSE_HEIGHT, surroundings(plate->quad)};
+    const Canvas canvas = {.pixels = pixels,
+                           .width = CLOSE_WIDTH,
+                           .height = CLOSE_HEIGHT,
+                           .padded_width = CLOSE_WIDTH,
+                           .padded_height = CLOSE_HEIGHT,
+                           .shows = surroundings(plate->quad)};
     VIGIL_TRY(
         quad_straighten(frame, canvas.shows, OUTSIDE_GREY, pixels, CLOSE_WIDTH, CLOSE_HEIGHT));
     Detections seen;

@@ -41,7 +41,8 @@ static const VigilFieldSpec fields[] = {
     {VIGIL_ADDS(ReadPlate, confidence, DOUBLE),
      .help = "The probability that `plate` is right, taking O as 0 and I as 1"},
     {VIGIL_ADDS(ReadPlate, readings, TEXT),
-     .help = "The likeliest texts and their probabilities, best first, even for an unreadable plate"},
+     .help =
+         "The likeliest texts and their probabilities, best first, even for an unreadable plate"},
     {0},
 };
 

@@ -16,7 +16,8 @@ typedef struct {
 
 bool yolo_fits(const Model *model) {
     const Shape *out = &model->output;
-    return colour_fits(model) && (out->rank == 3 || (out->rank == 2 && out->size[1] == 7));
+    return colour_fits(model) && !model->takes_bytes &&
+           (out->rank == 3 || (out->rank == 2 && out->size[1] == 7));
 }
 
 static void add(Detections *found, Placement place, VigilBox box, float score, float class) {

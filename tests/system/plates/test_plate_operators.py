@@ -38,8 +38,8 @@ def test_a_frame_with_no_plate_gives_one_tuple(run):
     "limit, wanted",
     [
         ({"zones": {"zones": {"left": LEFT_HALF}}}, "HN24WFA"),
-        ({"zones": {"masks": [LEFT_HALF]}}, "BD73YPS"),
-        ({"map": {"fields": {"look_box box": "box(800, 450, 200, 90)"}}}, "BD73YPS"),
+        ({"zones": {"masks": {"left": LEFT_HALF}}}, "BD73YPS"),
+        ({"map": {"fields": {"look_box box": "box_make(800, 450, 200, 90)"}}}, "BD73YPS"),
     ],
 )
 def test_looks_only_where_told(run, limit, wanted):
