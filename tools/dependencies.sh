@@ -9,7 +9,8 @@ BUILD_PACKAGES=(
     libmosquitto-dev libnats-dev libssl-dev
 )
 TEST_PACKAGES=(
-    libcmocka-dev g++ git python3-pytest python3-pil ffmpeg chromium chromium-driver python3-selenium openssl gstreamer1.0-tools
+    libcmocka-dev g++ git python3-pytest python3-pil ffmpeg chromium chromium-driver python3-selenium
+    python3-gi gir1.2-gst-rtsp-server-1.0 openssl gstreamer1.0-tools
     gstreamer1.0-plugins-ugly libgstrtspserver-1.0-dev mosquitto mosquitto-clients nats-server
 )
 LINT_PACKAGES=(clang-format clang-tidy)
