@@ -11,13 +11,13 @@ import numpy as np
 
 from . import detector_clutter as clutter
 from .common import DATA, may_train_on, read_grey, read_labels
-from .datasets import plateless_photographs, read_crops
-from .detector import STRIDE
+from .datasets import plateless_photographs, trainable_crops
+from .detector import LUMA_MEAN, STRIDE
 from .plates import render
 
 SIZE = 128
 PLATE_WIDTHS = (14, 104)  # the plugin's pyramid brings every plate into this range
-TIGHT_CROPS = DATA / "crops/us-states"  # cut along the plates' edges, so corners are known
+TIGHT_CROPS = "us-states"  # cut along the plates' edges, so corners are known
 CELL_CENTRES = (np.stack(np.mgrid[: SIZE // STRIDE, : SIZE // STRIDE][::-1], -1) + 0.5) * STRIDE
 
 
@@ -100,7 +100,7 @@ def cut(photo: Photo, focus: np.ndarray, scale: float, spread: float) -> Photo:
     matrix = np.column_stack([linear * 2**level, shift + linear.sum(1) * 2**level / 2 - 0.5])
     border = random.choice([cv2.BORDER_CONSTANT, cv2.BORDER_REPLICATE])
     luma = cv2.warpAffine(
-        photo.levels[level], matrix, (SIZE, SIZE), borderMode=border, borderValue=128
+        photo.levels[level], matrix, (SIZE, SIZE), borderMode=border, borderValue=LUMA_MEAN
     )
     order = [1, 0, 3, 2] if mirrored else [0, 1, 2, 3]
     plates = [Plate((plate.quad @ linear.T + shift)[order], plate.exact) for plate in photo.plates]
@@ -180,18 +180,23 @@ class Scenes:
         self.hard: list[Alarm] = []
         rng = random.Random()
         self.loose = [opaque(render(rng).picture) for _ in range(8000)]
-        if TIGHT_CROPS.exists():
-            self.loose += [opaque(crop.picture) for crop in read_crops(TIGHT_CROPS, "train")]
+        self.close_ups = self.loose[:1500]
+        for crop in trainable_crops("train"):
+            pile = self.loose if crop.source == TIGHT_CROPS else self.close_ups
+            pile.append(opaque(crop.picture))
+        self.grilles = [pyramid(clutter.grille()) for _ in range(400)]
         self.captions = [pyramid(clutter.caption()) for _ in range(600)]
-        makers = [clutter.livery, clutter.livery, clutter.sign, clutter.grille]
-        self.clutter = [pyramid(make()) for make in makers * 400]
+        makers = [clutter.livery, clutter.livery, clutter.sign]
+        self.clutter = [pyramid(make()) for make in makers * 400] + self.grilles
         self.noise = np.random.default_rng(0).normal(size=(512, 512)).astype(np.float32)
 
     def sample(self) -> Photo:
         kind = random.random()
         if kind < 0.55:
             scene = self.vehicle()
-        elif kind < 0.6:
+        elif kind < 0.58:
+            scene = self.close_up()
+        elif kind < 0.61:
             scene = self.loose_plate()
         elif kind < 0.88 and self.hard:
             alarm = random.choice(self.hard)
@@ -208,13 +213,35 @@ class Scenes:
     def vehicle(self) -> Photo:
         photo, plate = random.choice(self.plates)
         scene = cut_round(photo, plate.quad.mean(0), quad_size(plate.quad)[0])
+        plate = random.choice(scene.plates)
         if random.random() < 0.3:
-            self.replace_plate(scene.levels[0], random.choice(scene.plates))
+            self.replace_plate(scene.levels[0], plate)
+        if len(scene.plates) == 1 and random.random() < 0.15:
+            self.add_neighbour(scene.levels[0], plate.quad)
         return scene
 
+    def add_neighbour(self, luma: np.ndarray, plate: np.ndarray) -> None:
+        """A grille or lettering right above or below a plate, which is not a second row of it."""
+        across, down = plate[1] - plate[0], plate[3] - plate[0]
+        overhang, height = uniform(-0.1, 0.25), uniform(0.6, 1.8)
+        top = -height if random.random() < 0.7 else 1
+        quad = box_quad(-overhang, top, 1 + 2 * overhang, height) @ [across, down] + plate[0]
+        levels = random.choice(self.grilles if random.random() < 0.7 else self.clutter)
+        paste(luma, levels, quad, uniform(0.4, 1))
+
+    def close_up(self) -> Photo:
+        """A picture that is all plate, on the grey that the plugin puts round it."""
+        luma = np.full((SIZE, SIZE), LUMA_MEAN, np.uint8)
+        levels, width = random.choice(self.close_ups), log_uniform(32, 112)
+        quad = loose_quad(levels[0], width, np.eye(2), 56 - width * 0.4)
+        paste(luma, levels, quad)
+        return Photo([luma], [Plate(quad, False)])
+
     def replace_plate(self, luma: np.ndarray, plate: Plate) -> None:
-        levels = random.choice(self.loose)
         width, height = quad_size(plate.quad)
+        # Of a few, the one nearest in shape, so that it suits its place on the vehicle.
+        few = random.choices(self.loose, k=3)
+        levels = min(few, key=lambda one: abs(len(one[0]) / one[0].shape[1] - height / width))
         centre = plate.quad.mean(0)
         if not (0 <= centre.min() <= centre.max() < SIZE) or height < 3:
             return
@@ -237,10 +264,10 @@ class Scenes:
         return cut(photo, place, log_uniform(0.3, 2), 0)
 
     def loose_plate(self) -> Photo:
-        """A plate with no vehicle round it, as in a close-up or on an unusual mount."""
+        """A plate with no vehicle round it, as on an unusual mount."""
         scene = self.background()
         if scene.plates or random.random() < 0.3:
-            scene = Photo([np.full((SIZE, SIZE), random.choice([128, uniform(0, 255)]), np.uint8)])
+            scene = Photo([np.full((SIZE, SIZE), uniform(0, 255), np.uint8)])
         levels = random.choice(self.loose)
         width = log_uniform(28, PLATE_WIDTHS[1])
         quad = loose_quad(levels[0], width, random_view(), 56 - width * 0.4)
