@@ -80,11 +80,9 @@ bool quad_parse(const char *text, Quad *quad) {
 VigilError *frame_box(VigilBlob *frame, VigilBox *box) {
     int width = 0;
     int height = 0;
-    if (!frame)
-        return vigil_error_new("the frame is null");
-    VIGIL_TRY(vigil_frame_size(frame, &width, &height));
+    VigilError *error = vigil_frame_size(frame, &width, &height);
     *box = (VigilBox){0, 0, width, height};
-    return NULL;
+    return error;
 }
 
 VigilBox pixels_under(VigilBox box, VigilBox frame) {
