@@ -1,0 +1,3 @@
+config: ../../configs/blob-length.yaml
+input: inputs/lines.txt
+fields: [length]

@@ -1,0 +1,3 @@
+config: ../../configs/exif.yaml
+input: ../../testdata/stills
+fields: [file, width, height, orientation, make, model, taken, latitude, longitude]
