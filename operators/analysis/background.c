@@ -20,6 +20,7 @@ enum {
 #define UNREST_SECONDS 4.0  /* for a cell to get used to rain or leaves */
 #define SETTLE_SECONDS 0.35 /* for something that has stopped to become background */
 #define RECENT_SECONDS 0.3
+#define FRESH_SECONDS 0.2
 #define GAIN_RANGE 2.0F /* how far a cell's gain may lie from the picture's */
 
 /* What is left unexplained must exceed noise of this many grey levels, and this share of the
@@ -39,6 +40,7 @@ typedef struct {
     Moments moments;
     float unexplained, threshold;
     float unrest;     /* what is usually unexplained here */
+    float busy_for;   /* seconds since it began to move */
     float quiet_for;  /* seconds since it moved */
     float steady_for; /* seconds that it has moved against the background, yet stayed the same */
     bool watched, differs, moves;
@@ -239,7 +241,7 @@ static Movement find_movement(Background *self) {
             if (cell->moves) {
                 span_add(&moving, column, row);
                 count++;
-                fresh += !moved;
+                fresh += !moved || cell->busy_for < FRESH_SECONDS;
             }
         }
     if (count == 0)
@@ -280,6 +282,7 @@ static float learn_cell(Background *self, int column, int row, float seconds) {
     /* A young background has little to go by, and learns faster. */
     float unrest_rate = seconds / (MIN(self->age, UNREST_SECONDS) + seconds + 0.5F);
     cell->unrest += (cell->unexplained - cell->unrest) * unrest_rate;
+    cell->busy_for = cell->quiet_for < RECENT_SECONDS ? cell->busy_for + seconds : 0;
     cell->quiet_for = cell->moves ? 0 : cell->quiet_for + seconds;
     bool steady = cell->differs && is_as_before(self, column, row, cell->threshold);
     cell->steady_for = steady ? cell->steady_for + seconds : 0;

@@ -10,7 +10,7 @@ typedef struct Background Background;
 /* Boxes are in the frame's pixels, and have no area if nothing moves. */
 typedef struct {
     double amount;     /* the share of the watched picture that moves */
-    double fresh;      /* the share of that which did not move a moment ago */
+    double fresh;      /* the share of that which began to move only a moment ago */
     VigilBox box;      /* around what moves */
     VigilBox look_box; /* with a margin, and around what moved a moment ago too */
 } Movement;

@@ -13,10 +13,9 @@
 #define REST_SURVEY_INTERVAL (5 * VIGIL_SECOND)
 #define OUTAGE (5 * VIGIL_SECOND)
 
-/* Something that covers new ground this many times its own size a second is soon gone, and gets
+/* Movement that is mostly on fresh ground has just begun or is fast, may soon be gone, and gets
  * extra looks. They are rationed, so that a storm cannot take them all the time. */
-#define FAST 3.0
-#define HURRY_FOR (VIGIL_SECOND / 5)
+#define MOSTLY_FRESH 0.7
 #define HURRY_INTERVAL (VIGIL_SECOND / 35)
 #define MAX_EXTRA_LOOKS 12.0
 #define EXTRA_LOOKS_A_SECOND 2.0
@@ -32,7 +31,7 @@ typedef struct {
     Background *background;
     VigilBlob *applied_zones;
     Movement movement;
-    VigilTime arrived, measured, surveyed, hurry_until;
+    VigilTime arrived, measured, surveyed;
     uint64_t measured_length;
     double extra_looks;
     int surveys_due; /* looks at the whole picture */
@@ -136,8 +135,6 @@ static VigilError *measure(Motion *self, const VigilTuple *in, VigilOutput *out)
     self->measured = time;
     self->measured_length = vigil_blob_length(frame);
     self->extra_looks = fmin(self->extra_looks + seconds * EXTRA_LOOKS_A_SECOND, MAX_EXTRA_LOOKS);
-    if (self->movement.fresh > FAST * seconds)
-        self->hurry_until = time + HURRY_FOR;
 
     /* A look as things come to rest tells `track` what has stayed and what has gone. */
     bool came_to_rest = before.amount > 0 && self->movement.amount == 0;
@@ -156,14 +153,15 @@ static VigilError *measure(Motion *self, const VigilTuple *in, VigilOutput *out)
 }
 
 static bool take_extra_look(Motion *self, VigilTime time) {
-    if (time > self->hurry_until || time - self->measured < HURRY_INTERVAL || self->extra_looks < 1)
+    if (time - self->measured < HURRY_INTERVAL || self->extra_looks < 1)
         return false;
     self->extra_looks--;
     return true;
 }
 
-static VigilError *measure_if_due(Motion *self, const VigilTuple *in, VigilOutput *out) {
-    if (is_due(self, time_of(in), self->look_rate) || take_extra_look(self, time_of(in)))
+static VigilError *measure_if_due(Motion *self, const VigilTuple *in, bool hurry,
+                                  VigilOutput *out) {
+    if (is_due(self, time_of(in), self->look_rate) || (hurry && take_extra_look(self, time_of(in))))
         return measure(self, in, out);
     return emit(self, in, &self->movement, false, out);
 }
@@ -171,7 +169,7 @@ static VigilError *measure_if_due(Motion *self, const VigilTuple *in, VigilOutpu
 static void release_held(Motion *self, bool go_back, VigilOutput *out) {
     for (int i = 0; i < self->held_count; i++) {
         const VigilTuple *tuple = self->held[i];
-        vigil_stage_report(self->stage, go_back ? measure_if_due(self, tuple, out)
+        vigil_stage_report(self->stage, go_back ? measure_if_due(self, tuple, true, out)
                                                 : emit(self, tuple, &self->movement, false, out));
         vigil_tuple_unref(self->held[i]);
     }
@@ -226,7 +224,7 @@ static VigilError *process(void *state, const VigilTuple *in, VigilOutput *out) 
     /* A decoded frame is cheap to measure and dear to hold; a JPEG is the opposite. */
     if (is_active(self) || frame_is_decoded(frame)) {
         probe_last_held(self, out);
-        return measure_if_due(self, in, out);
+        return measure_if_due(self, in, self->movement.fresh > MOSTLY_FRESH, out);
     }
     if (!can_wait(self, frame, time))
         return probe(self, in, out);

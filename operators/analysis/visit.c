@@ -130,7 +130,8 @@ double visit_affinity(const Visit *visit, const Look *look, const Detection *det
     /* A told visit wins its own plate back from any stray piece of itself. */
     double by_text = 3 * likeness * likeness + (likeness == 1 && visit->told.count > 0 ? 2.5 : 0);
 
-    if (distance <= 1) {
+    VigilBox expected = box_centre(trail_predict(&visit->trail, look->time));
+    if (distance <= 1 && (alike || box_holds(look->bounds, expected))) {
         /* An unlike reading where a parked plate is may be a passing one, and must not drag it. */
         bool fits = alike || (certainty < 0.6 &&
                               (!trail_is_parked(&visit->trail) ||
