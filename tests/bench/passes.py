@@ -37,12 +37,14 @@ def cars(folder: Path, count: int) -> list[Car]:
     found = []
     for line in (folder / "labels.jsonl").read_text().splitlines():
         label = json.loads(line)
+        if len(label["plates"]) != 1:
+            continue
         x, y, width, height = label["plates"][0]["box"]
         middle, level = x + width / 2, y + height / 2
         cut = middle - 2 * width, level - 1.2 * width, middle + 2 * width, level + 1.2 * width
         with Image.open(folder / label["file"]) as photo:
             fits = min(cut) >= 0 and cut[2] <= photo.width and cut[3] <= photo.height
-            if fits and len(label["plates"]) == 1 and width >= 60:
+            if fits and width >= 60:
                 found.append(Car(label["plates"][0]["text"], photo.crop(cut).convert("RGB"), width))
         if len(found) == count:
             break
