@@ -1,6 +1,5 @@
 #include "ctc.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define LEAST_STEP 0.001F /* a character less likely than this starts no new text */
@@ -13,7 +12,7 @@ typedef struct {
 } Prefix;
 
 typedef struct {
-    Prefix prefixes[CTC_BEAM * CTC_CLASSES];
+    Prefix prefixes[CTC_BEAM]; /* likeliest first */
     int count;
 } Beam;
 
@@ -21,63 +20,66 @@ static double total(const Prefix *prefix) {
     return prefix->by_blank + prefix->by_character;
 }
 
-static int likeliest_first(const void *a, const void *b) {
-    const int order = (total(a) < total(b)) - (total(a) > total(b));
-    return order ? order : strcmp(((const Prefix *)a)->text, ((const Prefix *)b)->text);
+static void offer(Beam *beam, const Prefix *prefix) {
+    const double least = beam->count ? total(beam->prefixes) * LEAST_SHARE : 0;
+    if (!(total(prefix) > least))
+        return;
+    int place = beam->count;
+    while (place > 0 && total(&beam->prefixes[place - 1]) < total(prefix))
+        place--;
+    if (place == CTC_BEAM)
+        return;
+    beam->count += beam->count < CTC_BEAM;
+    memmove(beam->prefixes + place + 1, beam->prefixes + place,
+            (size_t)(beam->count - 1 - place) * sizeof *prefix);
+    beam->prefixes[place] = *prefix;
 }
 
-/* Only one of the first `kept` prefixes, those carried over from the last step, can be the same. */
-static void add(Beam *beam, int kept, const Prefix *longer) {
-    for (int i = 0; i < kept; i++) {
-        if (memcmp(beam->prefixes[i].text, longer->text, VIGIL_PLATE_SIZE) == 0) {
-            beam->prefixes[i].by_character += longer->by_character;
+/* A longer text either adds to one of those `carried` over from the last step, or is new. */
+static void extend(const Prefix *from, char character, float probability, Beam *carried,
+                   Beam *next) {
+    const size_t length = strlen(from->text);
+    if (length == VIGIL_PLATE_SIZE - 1)
+        return;
+    const bool repeats = length && from->text[length - 1] == character;
+    Prefix longer = {.by_character = (repeats ? from->by_blank : total(from)) * probability};
+    memcpy(longer.text, from->text, VIGIL_PLATE_SIZE);
+    longer.text[length] = character;
+    for (Prefix *same = carried->prefixes; same < carried->prefixes + carried->count; same++) {
+        if (same->text[length] == character &&
+            memcmp(same->text, longer.text, VIGIL_PLATE_SIZE) == 0) {
+            same->by_character += longer.by_character;
             return;
         }
     }
-    beam->prefixes[beam->count++] = *longer;
+    offer(next, &longer);
 }
 
-static void extend(Beam *beam, int kept, int place, const Prefix *from, const float *step) {
-    const size_t length = strlen(from->text);
-    for (int i = 1; i < CTC_CLASSES; i++) {
-        if (!(step[i] >= LEAST_STEP))
-            continue;
-        const bool repeats = length && from->text[length - 1] == CTC_ALPHABET[i - 1];
-        if (repeats)
-            beam->prefixes[place].by_character += from->by_character * step[i];
-        if (length == VIGIL_PLATE_SIZE - 1)
-            continue;
-        Prefix longer = *from;
-        longer.text[length] = CTC_ALPHABET[i - 1];
-        longer.by_blank = 0;
-        longer.by_character = (repeats ? from->by_blank : total(from)) * step[i];
-        add(beam, kept, &longer);
+static Beam advance(const Beam *beam, const float *step) {
+    Beam carried = *beam;
+    for (Prefix *prefix = carried.prefixes; prefix < carried.prefixes + carried.count; prefix++) {
+        const size_t length = strlen(prefix->text);
+        prefix->by_blank = total(prefix) * step[0];
+        if (length)
+            prefix->by_character *= step[ctc_class(prefix->text[length - 1])];
     }
+    Beam next = {.count = 0};
+    for (int class = 1; class < CTC_CLASSES; class ++)
+        for (int i = 0; step[class] >= LEAST_STEP && i < beam->count; i++)
+            extend(&beam->prefixes[i], CTC_ALPHABET[class - 1], step[class], &carried, &next);
+    for (int i = 0; i < carried.count; i++)
+        offer(&next, &carried.prefixes[i]);
+    return next;
 }
 
-static void advance(Beam *beam, const float *step) {
-    Prefix before[CTC_BEAM];
-    const int kept = beam->count;
-    for (int i = 0; i < kept; i++) {
-        before[i] = beam->prefixes[i];
-        beam->prefixes[i].by_blank = total(&before[i]) * step[0];
-        beam->prefixes[i].by_character = 0;
-    }
-    for (int i = 0; i < kept; i++)
-        extend(beam, kept, i, &before[i], step);
-    qsort(beam->prefixes, (size_t)beam->count, sizeof(Prefix), likeliest_first);
-    const double least = total(&beam->prefixes[0]) * LEAST_SHARE;
-    while (beam->count > CTC_BEAM ||
-           (beam->count && !(total(&beam->prefixes[beam->count - 1]) > least)))
-        beam->count--;
+int ctc_class(char character) {
+    return (int)(strchr(CTC_ALPHABET, character) - CTC_ALPHABET) + 1;
 }
 
 int ctc_decode(const float *steps, int count, VigilReading texts[CTC_BEAM]) {
-    Beam beam;
-    beam.prefixes[0] = (Prefix){.by_blank = 1};
-    beam.count = 1;
+    Beam beam = {{{.by_blank = 1}}, 1};
     for (size_t step = 0; step < (size_t)count && beam.count; step++)
-        advance(&beam, steps + step * CTC_CLASSES);
+        beam = advance(&beam, steps + step * CTC_CLASSES);
     for (int i = 0; i < beam.count; i++) {
         memcpy(texts[i].text, beam.prefixes[i].text, VIGIL_PLATE_SIZE);
         texts[i].probability = total(&beam.prefixes[i]);

@@ -8,6 +8,9 @@
 #define CTC_CLASSES 37 /* the blank, then the alphabet */
 #define CTC_BEAM 16
 
+/* The class of a character of the alphabet. */
+int ctc_class(char character);
+
 /* Prefix beam search (Hannun et al. 2014) over `count` steps of CTC_CLASSES probabilities. Returns
  * how many texts it wrote, best first; one may be empty. */
 int ctc_decode(const float *steps, int count, VigilReading texts[CTC_BEAM]);

@@ -36,10 +36,28 @@ static void *start_runtime(void *unused) {
     return check(ort->AllocatorGetInfo(allocator, &memory));
 }
 
+/* The runtime calls them "CUDAExecutionProvider" and so on. */
+static VigilError *check_provider(const char *provider) {
+    char **names = NULL;
+    int count = 0;
+    VIGIL_TRY(check(ort->GetAvailableProviders(&names, &count)));
+    g_autoptr(GString) known = g_string_new("");
+    bool found = false;
+    for (int i = 0; i < count; i++) {
+        g_autofree char *name =
+            g_ascii_strdown(names[i], (gssize)(strlen(names[i]) - strlen("ExecutionProvider")));
+        found |= g_ascii_strcasecmp(name, provider) == 0;
+        g_string_append_printf(known, "%s%s", i ? ", " : "", name);
+    }
+    VIGIL_TRY(check(ort->ReleaseAvailableProviders(names, count)));
+    return found ? NULL : vigil_error_new("this ONNX Runtime has only %s", known->str);
+}
+
 static VigilError *append_provider(OrtSessionOptions *options, const char *provider) {
     g_autofree char *name = g_ascii_strup(provider, -1);
     if (g_str_equal(name, "CPU"))
         return NULL;
+    VIGIL_TRY(check_provider(provider));
     if (g_str_equal(name, "CUDA")) {
         const OrtCUDAProviderOptions cuda = {.gpu_mem_limit = SIZE_MAX,
                                              .cudnn_conv_algo_search =

@@ -22,7 +22,7 @@ static void add_class(Recogniser *self, const char *name) {
     char plain[VIGIL_PLATE_SIZE];
     uint8_t class = BLANK;
     if (vigil_plate_normalise(name, plain) && !plain[1])
-        class = (uint8_t)(strchr(CTC_ALPHABET, plain[0]) - CTC_ALPHABET + 1);
+        class = (uint8_t)ctc_class(plain[0]);
     g_byte_array_append(self->classes, &class, 1);
 }
 

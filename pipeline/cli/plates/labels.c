@@ -9,7 +9,8 @@ static VigilError *add_plate(GArray *plates, json_t *label) {
     Plate plate = {0};
     json_t *text = json_object_get(label, "text");
     json_t *box = json_object_get(label, "box");
-    if (text && !json_is_null(text) &&
+    const bool blank = !text || json_is_null(text) || g_strcmp0(json_string_value(text), "") == 0;
+    if (!blank &&
         !(json_is_string(text) && vigil_plate_normalise(json_string_value(text), plate.text)))
         return vigil_error_new("`text` must be a plate of 1 to %d letters and digits, in quotes",
                                VIGIL_PLATE_SIZE - 1);
@@ -58,7 +59,7 @@ VigilError *labels_load(const char *folder, const char *split, Labels *labels) {
     g_autofree char *text = NULL;
     size_t length = 0;
     VIGIL_TRY(vigil_text_load(path, MAX_FILE_BYTES, &text, &length));
-    g_auto(GStrv) lines = g_strsplit_set(text, "\n", -1);
+    g_auto(GStrv) lines = g_strsplit_set(text, strchr(text, '\n') ? "\n" : "\r", -1);
     for (int i = 0; lines[i]; i++)
         if (*g_strstrip(lines[i]))
             VIGIL_TRY(vigil_error_prefix(add_line(labels, folder, split, lines[i]), "%s:%d", path,

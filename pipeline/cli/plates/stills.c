@@ -1,5 +1,7 @@
 #include "stills.h"
 
+#define CONFIG_NAME "options"
+
 typedef struct {
     const Stills *stills;
     Still still; /* the one whose tuples are arriving, if it has a frame */
@@ -10,11 +12,11 @@ typedef struct {
 typedef struct {
     const Stills *job;
     VigilStage *stage;
-    VigilField number, file, frame, box;
+    VigilField place, file, frame, box;
 } List;
 
 static const VigilFieldSpec list_fields[] = {
-    {VIGIL_ADDS(List, number, INT)},
+    {VIGIL_ADDS(List, place, INT)},
     {VIGIL_ADDS(List, file, TEXT)},
     {VIGIL_ADDS(List, frame, BLOB)},
     {VIGIL_ADDS(List, box, BOX)},
@@ -31,7 +33,7 @@ static VigilError *emit_still(const List *self, VigilCamera *camera, unsigned nu
     VigilBlob *frame = NULL;
     VIGIL_TRY(vigil_blob_open(file, VIGIL_MEDIA_JPEG, &frame));
     VigilTuple *tuple = vigil_camera_tuple(camera, 0, 0);
-    vigil_tuple_set_int(tuple, self->number, number);
+    vigil_tuple_set_int(tuple, self->place, number);
     vigil_tuple_set_text(tuple, self->file, file);
     vigil_tuple_set_blob(tuple, self->frame, frame);
     vigil_blob_unref(frame);
@@ -81,7 +83,7 @@ static const VigilValue *field(const VigilTuple *tuple, const char *name) {
 
 static void collect(void *data, const VigilTuple *tuple) {
     Collector *self = data;
-    const unsigned number = (unsigned)field(tuple, "number")->integer;
+    const unsigned number = (unsigned)field(tuple, "place")->integer;
     if (!self->still.frame || number != self->still.number) {
         deliver(self);
         self->still.number = number;
@@ -118,7 +120,7 @@ static VigilError *make_config(const Stills *stills, VigilNode **config) {
     append_option(yaml, "model", stills->recogniser);
     append_option(yaml, "dictionary", stills->dictionary);
     append_option(yaml, "provider", stills->provider);
-    return vigil_node_parse("options", yaml->str, NULL, config);
+    return vigil_node_parse(CONFIG_NAME, yaml->str, NULL, config);
 }
 
 static VigilError *start(Collector *collector, VigilRegistry **registry, VigilPipeline **pipeline) {
@@ -138,6 +140,16 @@ static VigilError *start(Collector *collector, VigilRegistry **registry, VigilPi
     return vigil_pipeline_start(*pipeline);
 }
 
+/* Takes `error`. A line of a config that the user never saw would only confuse. */
+static VigilError *without_line(VigilError *error) {
+    const char *message = vigil_error_message(error);
+    if (!g_str_has_prefix(message, CONFIG_NAME ":"))
+        return error;
+    VigilError *plain = vigil_error_new("%s", strchr(message, ' ') + 1);
+    vigil_error_free(error);
+    return plain;
+}
+
 int stills_read(const Stills *stills) {
     g_autoptr(GArray) plates = g_array_new(FALSE, FALSE, sizeof(Plate));
     Collector collector = {.stills = stills, .still.plates = plates};
@@ -154,7 +166,7 @@ int stills_read(const Stills *stills) {
     vigil_pipeline_free(pipeline);
     vigil_registry_free(registry);
     if (error)
-        return cli_fail(error, EXIT_USAGE);
+        return cli_fail(without_line(error), EXIT_USAGE);
     return collector.failed ? EXIT_FAILED : EXIT_DONE;
 }
 

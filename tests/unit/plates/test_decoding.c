@@ -9,7 +9,7 @@
 static const char symbols[] = "_AB"; /* the blank and two letters */
 
 static int class_of(char symbol) {
-    return symbol == '_' ? 0 : (int)(strchr(CTC_ALPHABET, symbol) - CTC_ALPHABET) + 1;
+    return symbol == '_' ? 0 : ctc_class(symbol);
 }
 
 /* The definition: the sum over every path that collapses to the text. */
