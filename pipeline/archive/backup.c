@@ -100,6 +100,8 @@ static VigilError *copy_pack(const Backup *backup, int64_t pack, const char *fol
     g_auto(File) from = {0};
     g_auto(File) to = {0};
     VIGIL_TRY(file_open(&from, from_path, O_RDONLY));
+    if (file_size(to_path) < 0)
+        VIGIL_TRY(pack_mark(backup->to, NULL, pack));
     VIGIL_TRY(file_open(&to, to_path, O_RDWR | O_CREAT));
     int64_t kept;
     VIGIL_TRY(find_kept(backup, pack, &from, &to, &kept));
@@ -158,18 +160,32 @@ static VigilError *replace_index(const Backup *backup) {
     return backup->earlier ? NULL : file_put(backup->to, FORMAT_FILE, FORMAT_TEXT);
 }
 
+static VigilError *is_in_use(const Backup *backup, int64_t pack, bool *used) {
+    *used = index_number(backup->source, "SELECT 1 FROM vigil_packs WHERE id = ?", "i", pack);
+    return index_error(backup->source);
+}
+
 /* Only backups have written here, so every pack that the archive no longer has is a stale copy. */
-static VigilError *remove_stale_packs(const Backup *backup) {
+static VigilError *mark_stale_packs(const Backup *backup) {
     g_autoptr(GArray) packs = packs_on_disk(backup->to, PACK_SUFFIX);
     for (guint i = 0; i < packs->len; i++) {
-        int64_t pack = g_array_index(packs, int64_t, i);
-        bool used =
-            index_number(backup->source, "SELECT 1 FROM vigil_packs WHERE id = ?", "i", pack);
-        VIGIL_TRY(index_error(backup->source));
+        bool used;
+        VIGIL_TRY(is_in_use(backup, g_array_index(packs, int64_t, i), &used));
+        if (!used)
+            VIGIL_TRY(pack_mark(backup->to, NULL, g_array_index(packs, int64_t, i)));
+    }
+    return NULL;
+}
+
+static VigilError *settle_packs(const Backup *backup) {
+    g_autoptr(GArray) packs = packs_on_disk(backup->to, UNFINISHED_SUFFIX);
+    for (guint i = 0; i < packs->len; i++) {
+        bool used;
+        VIGIL_TRY(is_in_use(backup, g_array_index(packs, int64_t, i), &used));
         if (!used && pin_is_held(backup->to, INT32_MAX))
             backup->copied->waiting++;
-        else if (!used)
-            VIGIL_TRY(pack_remove(backup->to, NULL, pack));
+        else
+            VIGIL_TRY(pack_settle(backup->to, g_array_index(packs, int64_t, i), used));
     }
     return NULL;
 }
@@ -178,6 +194,7 @@ static VigilError *copy_archive(Backup *backup) {
     VIGIL_TRY(claim_folder(backup));
     VIGIL_TRY(open_earlier(backup));
     VIGIL_TRY(copy_packs(backup));
+    VIGIL_TRY(mark_stale_packs(backup));
     return replace_index(backup);
 }
 
@@ -193,5 +210,5 @@ VigilError *vigil_archive_backup(VigilArchive *archive, const char *to, VigilTal
     Backup backup = {source, NULL, folder, buffer, copied};
     VigilError *error = copy_archive(&backup);
     g_clear_pointer(&backup.earlier, index_close);
-    return error ? error : remove_stale_packs(&backup);
+    return error ? error : settle_packs(&backup);
 }

@@ -1,6 +1,5 @@
 #include "archive/guard.h"
 #include "archive/tables.h"
-#include "sql/functions.h"
 
 #include <string.h>
 
@@ -24,16 +23,6 @@ static const char *check_write(const Guard *guard, const char *table, const char
     return trigger || of_tree || guard->drops_table ? NULL : check_name(table);
 }
 
-static const char *check_function(const Guard *guard, const char *name, const char *trigger) {
-    bool ours = trigger && name_is_reserved(trigger);
-    if (!ours && name_is_reserved(name))
-        return RESERVED;
-    VigilFunctions *functions = guard->index->functions;
-    if (guard->creates_index && functions && functions_find(functions, name))
-        return "an index can use only SQLite's own functions, which every writer has";
-    return NULL;
-}
-
 static const char *check_change(Guard *guard, const char *table) {
     guard->changes_schema = true;
     guard->changed_table = g_intern_string(table);
@@ -53,7 +42,7 @@ static const char *check(Guard *guard, int action, const char *first, const char
     case SQLITE_DROP_TRIGGER:
         return guard->drops_table ? NULL : RESERVED;
     case SQLITE_FUNCTION:
-        return check_function(guard, second, trigger);
+        return trigger && name_is_reserved(trigger) ? NULL : check_name(second);
     case SQLITE_PRAGMA:
         return check_pragma(first);
     case SQLITE_INSERT:
@@ -64,7 +53,6 @@ static const char *check(Guard *guard, int action, const char *first, const char
         guard->changes_schema = true;
         return check_name(first);
     case SQLITE_CREATE_INDEX:
-        guard->creates_index = !guard->changes_schema;
         return check_name(first) ? RESERVED : check_name(second);
     case SQLITE_CREATE_VIEW:
     case SQLITE_DROP_INDEX:

@@ -10,7 +10,7 @@ typedef struct {
     bool active;         /* only while a user's statement is being prepared */
     const char *refusal; /* static: why the statement may not run */
     /* What the statement turned out to do. */
-    bool changes_schema, creates_index, drops_table;
+    bool changes_schema, drops_table;
     const char *changed_table; /* interned: the one that it alters or drops */
 } Guard;
 

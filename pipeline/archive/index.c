@@ -53,7 +53,6 @@ static Index *connect_to(const char *folder, const char *name, int flags,
                          VigilFunctions *functions) {
     Index *index = g_new(Index, 1);
     *index = (Index){
-        .functions = functions,
         .folder = g_intern_string(folder),
         .path = g_build_filename(folder, name, NULL),
         .statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, finalize),

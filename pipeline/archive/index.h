@@ -17,7 +17,6 @@ typedef struct Temporaries Temporaries;
 typedef struct {
     sqlite3 *db;
     SqlSession *session;
-    VigilFunctions *functions;
     const char *folder; /* interned */
     char *path;
     GHashTable *statements; /* prepared ones, by their text */

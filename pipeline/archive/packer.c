@@ -2,7 +2,6 @@
 #include "archive/layout.h"
 
 #include <fcntl.h>
-#include <string.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 #include <vigil/time.h>
@@ -50,24 +49,11 @@ static bool is_free(const char *archive, const char *folder, int64_t pack) {
     return file_size(own) < 0 && file_size(path) < 0 && file_size(marker) < 0;
 }
 
-static VigilError *mark_unfinished(const char *archive, const char *folder, int64_t pack) {
-    g_autofree char *path = pack_marker_path(archive, pack);
-    g_autofree char *packs = g_path_get_dirname(path);
-    g_auto(File) marker = {0};
-    VIGIL_TRY(folder_make(packs));
-    VIGIL_TRY(file_open(&marker, path, O_WRONLY | O_CREAT | O_EXCL));
-    if (folder) {
-        VIGIL_TRY(file_write(&marker, 0, folder, strlen(folder)));
-        VIGIL_TRY(file_sync(&marker));
-    }
-    return folder_sync(packs);
-}
-
 static VigilError *create_pack(Packer *packer, const char *folder) {
     g_autofree char *path = pack_path(packer->index->folder, folder, packer->pack);
     g_autofree char *parent = g_path_get_dirname(path);
     g_array_append_val(packer->made, packer->pack);
-    VIGIL_TRY(mark_unfinished(packer->index->folder, folder, packer->pack));
+    VIGIL_TRY(pack_mark(packer->index->folder, folder, packer->pack));
     VIGIL_TRY(file_open(&packer->file, path, O_WRONLY | O_CREAT | O_EXCL));
     return folder_sync(parent);
 }

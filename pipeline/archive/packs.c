@@ -60,6 +60,19 @@ bool pack_is_known(Index *index, int64_t pack) {
                         "i", pack);
 }
 
+VigilError *pack_mark(const char *archive, const char *folder, int64_t pack) {
+    g_autofree char *path = pack_marker_path(archive, pack);
+    g_autofree char *packs = g_path_get_dirname(path);
+    g_auto(File) marker = {0};
+    VIGIL_TRY(folder_make(packs));
+    VIGIL_TRY(file_open(&marker, path, O_WRONLY | O_CREAT | O_TRUNC));
+    if (folder) {
+        VIGIL_TRY(file_write(&marker, 0, folder, strlen(folder)));
+        VIGIL_TRY(file_sync(&marker));
+    }
+    return folder_sync(packs);
+}
+
 VigilError *pack_remove(const char *archive, const char *folder, int64_t pack) {
     g_autofree char *path = pack_path(archive, folder, pack);
     g_autofree char *parent = g_path_get_dirname(path);

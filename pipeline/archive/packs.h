@@ -39,6 +39,9 @@ bool pack_is_known(Index *index, int64_t pack);
 /* Durably. It fails if the pack's folder is away, but not if only the pack is. */
 VigilError *pack_remove(const char *archive, const char *folder, int64_t pack);
 
+/* Durably gives a pack its marker: from now on it goes unless the index knows it. */
+VigilError *pack_mark(const char *archive, const char *folder, int64_t pack);
+
 /* Removes a pack's marker, and first the pack itself unless it was committed. */
 VigilError *pack_settle(const char *archive, int64_t pack, bool committed);
 

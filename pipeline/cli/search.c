@@ -7,7 +7,7 @@
 
 typedef struct {
     GStrv watchlists, cameras;
-    char *table, *from, *to;
+    char *table, *since, *until;
     gboolean exact;
     int limit;
 } Search;
@@ -16,8 +16,8 @@ static void clear_search(Search *search) {
     g_strfreev(search->watchlists);
     g_strfreev(search->cameras);
     g_free(search->table);
-    g_free(search->from);
-    g_free(search->to);
+    g_free(search->since);
+    g_free(search->until);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, clear_search)
 
@@ -32,7 +32,8 @@ static VigilError *require_time(GString *sql, const char *typed, bool end) {
     VigilValue time = {VIGIL_TYPE_TIME};
     if (!typed)
         return NULL;
-    VIGIL_TRY(vigil_error_prefix(parse_moment(typed, end, &time.time), end ? "--to" : "--from"));
+    VIGIL_TRY(
+        vigil_error_prefix(parse_moment(typed, end, &time.time), end ? "--until" : "--since"));
     g_string_append_printf(sql, " AND time %s %s", end ? "<=" : ">=", sql_value(&time));
     return NULL;
 }
@@ -64,8 +65,8 @@ static VigilError *write_sql(const Asker *asker, const Search *search, const cha
     for (char **camera = search->cameras; camera && *camera; camera++)
         g_string_append_printf(sql, "%s%s%s", camera == search->cameras ? " AND camera IN (" : ", ",
                                sql_text(*camera), camera[1] ? "" : ")");
-    VIGIL_TRY(require_time(sql, search->from, false));
-    VIGIL_TRY(require_time(sql, search->to, true));
+    VIGIL_TRY(require_time(sql, search->since, false));
+    VIGIL_TRY(require_time(sql, search->until, true));
     g_string_append(sql, " ORDER BY time DESC");
     if (search->limit && !search->watchlists)
         g_string_append_printf(sql, " LIMIT %d", search->limit);
@@ -167,9 +168,9 @@ static int run(const Command *self, int argc, char **argv) {
          "Find the plates that this list has today", "FILE"},
         {"exact", 0, 0, G_OPTION_ARG_NONE, &search.exact, "Leave out likely misreadings"},
         {"camera", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &search.cameras, "Only this camera", "NAME"},
-        {"from", 0, 0, G_OPTION_ARG_FILENAME, &search.from,
+        {"since", 0, 0, G_OPTION_ARG_FILENAME, &search.since,
          "Only since this time (UTC unless it has an offset), or this long ago", "TIME|AGE"},
-        {"to", 0, 0, G_OPTION_ARG_FILENAME, &search.to, "Only until then", "TIME|AGE"},
+        {"until", 0, 0, G_OPTION_ARG_FILENAME, &search.until, "Only until then", "TIME|AGE"},
         {"limit", 0, 0, G_OPTION_ARG_INT, &search.limit, "Only the newest N", "N"},
         {"table", 0, 0, G_OPTION_ARG_FILENAME, &search.table, "Look here (default: visits)",
          "TABLE"},
@@ -198,7 +199,7 @@ const Command command_search = {
     .arguments = "DIR [PLATE]",
     .summary = "Find a plate's past visits in an archive, newest first",
     .examples = "  vigil search store AB12CDE\n"
-                "  vigil search store 'AB?2*' --camera gate --from 7d\n"
+                "  vigil search store 'AB?2*' --camera gate --since 7d\n"
                 "  vigil search store --watchlist wanted.csv\n",
     .run = run,
 };
