@@ -16,18 +16,18 @@ typedef struct {
 } Movement;
 
 /* Owned: a background that begins as `thumbnail`. */
-Background *background_new(const VigilImage *thumbnail, double sensitivity);
-void background_free(Background *background);
+Background *self_new(const VigilImage *thumbnail, double sensitivity);
+void background_free(Background *self);
 
 /* Whether the thumbnail is of a frame of the size that was learned. */
-bool background_fits(const Background *background, const VigilImage *thumbnail);
+bool background_fits(const Background *self, const VigilImage *thumbnail);
 
-void background_set_zones(Background *background, const VigilZones *zones);
+void background_set_zones(Background *self, const VigilZones *zones);
 
 /* Learns nothing, so that earlier frames can still be compared afterwards. */
-Movement background_compare(Background *background, const VigilImage *thumbnail);
+Movement background_compare(Background *self, const VigilImage *thumbnail);
 
 /* Learns from the thumbnail last compared, which came `seconds` after the one last learned. */
-void background_learn(Background *background, double seconds);
+void background_learn(Background *self, double seconds);
 
 #endif

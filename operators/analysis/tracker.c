@@ -105,21 +105,31 @@ static void end_visit(Tracker *self, Visit *visit) {
     g_ptr_array_remove(self->visits, visit);
 }
 
-void tracker_advance(Tracker *self, VigilTime time) {
-    for (;;) {
-        Visit *first = NULL;
-        VigilTime earliest = VIGIL_TIME_END;
-        for (guint i = 0; i < self->visits->len; i++) {
-            VigilTime deadline = visit_deadline(visit_at(self, i), &self->rules);
-            if (deadline < earliest) {
-                earliest = deadline;
-                first = visit_at(self, i);
-            }
+/* The visit that is next to settle or to end, if one does by `time`. */
+static Visit *next_due(const Tracker *self, VigilTime time, bool *ends) {
+    Visit *next = NULL;
+    VigilTime earliest = VIGIL_TIME_END;
+    for (guint i = 0; i < self->visits->len; i++) {
+        VigilTime deadline = visit_deadline(visit_at(self, i), &self->rules);
+        VigilTime due = MIN(deadline, visit_settling_time(visit_at(self, i)));
+        if (due < earliest && due <= time) {
+            earliest = due;
+            next = visit_at(self, i);
+            *ends = due == deadline;
         }
-        if (!first || earliest > time)
-            return;
-        end_visit(self, first);
     }
+    return next;
+}
+
+void tracker_advance(Tracker *self, VigilTime time) {
+    bool ends = false;
+    for (Visit *visit; (visit = next_due(self, time, &ends));)
+        if (ends) {
+            end_visit(self, visit);
+        } else {
+            visit->settled = true;
+            tell_if_news(self, visit, false);
+        }
 }
 
 static void follow_size(Tracker *self, VigilBox bounds) {

@@ -24,12 +24,12 @@ typedef struct {
 typedef struct Tracker Tracker;
 
 /* Owned. */
-Tracker *tracker_new(const VisitRules *rules, const Listener *listener);
-void tracker_free(Tracker *tracker);
+Tracker *self_new(const VisitRules *rules, const Listener *listener);
+void tracker_free(Tracker *self);
 
-void tracker_look(Tracker *tracker, const Look *look);
+void tracker_look(Tracker *self, const Look *look);
 
-/* Ends the visits whose time is up, in the same order however often it is called. */
-void tracker_advance(Tracker *tracker, VigilTime time);
+/* Settles and ends the visits whose time is up, in the same order however often it is called. */
+void tracker_advance(Tracker *self, VigilTime time);
 
 #endif

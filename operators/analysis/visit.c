@@ -8,10 +8,16 @@
 /* One that vanished where it stood gets this many times as long as it had stood. */
 #define PATIENCE_PER_STAY 15
 
+/* No better view is to be expected this long after the last look, or after standing this long. */
+#define SETTLED_AFTER (VIGIL_SECOND / 2)
+#define LONG_STAY (3 * VIGIL_SECOND)
+
 #define LEGIBLE_WIDTH 64 /* pixels */
-#define CLEAR_SCORE 0.6
+#define CLEAR_SCORE 0.6  /* of the detector */
+#define SURE_SCORE 0.85
 #define CLEAR_VIEWS_OF_A_VEHICLE 6
-#define USUAL_LENGTH 5 /* shorter texts are mostly parts of plates, or no plates */
+#define USUAL_LENGTH 5    /* shorter texts are mostly parts of plates, or no plates */
+#define READS_OF_A_WORD 4 /* texts with no digit are mostly signs and trade names */
 
 /* One read between two looks this far apart may be all there was to see, if it is beyond doubt. */
 #define UNWATCHED (VIGIL_SECOND / 15)
@@ -39,6 +45,14 @@ static VigilBox in_fractions(VigilBox box, const Look *look) {
     return box_scale(box, 1 / look->bounds.width, 1 / look->bounds.height);
 }
 
+static bool is_leaving(const Trail *trail, const Look *look) {
+    /* A plate that creeps out of the picture only seems to shrink against the edge. */
+    bool slipping = !box_holds(look->bounds, vigil_box_grow(trail->last, 2, 2)) &&
+                    vigil_box_area(trail->last) < 0.8 * vigil_box_area(trail->spot);
+    return slipping ||
+           !box_holds(look->bounds, trail_predict(trail, look->time + VIGIL_SECOND / 2));
+}
+
 /* A zone or a direction stays until another takes its place. */
 static void locate(Visit *visit, const Look *look, const VisitRules *rules) {
     VigilBox last = in_fractions(visit->trail.last, look), centre = box_centre(last);
@@ -51,8 +65,7 @@ static void locate(Visit *visit, const Look *look, const VisitRules *rules) {
         visit->direction = g_intern_string(direction);
     visit->left_caption_band |=
         last.y + last.height > rules->caption_band && last.y < 1 - rules->caption_band;
-    visit->leaving =
-        !box_holds(look->bounds, trail_predict(&visit->trail, look->time + VIGIL_SECOND / 2));
+    visit->leaving = is_leaving(&visit->trail, look);
 }
 
 void visit_see(Visit *visit, const Look *look, const Detection *detection,
@@ -66,10 +79,11 @@ void visit_see(Visit *visit, const Look *look, const Detection *detection,
         fusion_add(detection->wholeness == PLATE_WHOLE ? &visit->whole : &visit->grazed,
                    &detection->read, fmin(box.width, 2.5 * LEGIBLE_WIDTH) * detection->score);
     visit->latest = detection->read;
+    visit->score = fmax(visit->score, detection->score);
     visit->clear_views += detection->wholeness == PLATE_WHOLE && box.width >= LEGIBLE_WIDTH &&
                           detection->score >= CLEAR_SCORE;
     visit->missed_since = VIGIL_TIME_END;
-    visit->vacated = false;
+    visit->vacated = visit->settled = false;
     visit->sparse = look->sparse;
     visit->still = look->still;
     if (trail_is_standing(&visit->trail))
@@ -110,6 +124,12 @@ VigilTime visit_deadline(const Visit *visit, const VisitRules *rules) {
     if (trail->length > 1 && trail_is_standing(trail) && !visit->leaving && !visit->vacated)
         patience = fmax(patience, PATIENCE_PER_STAY * stay);
     return MIN(at_most, visit->missed_since + (VigilTime)(patience * VIGIL_SECOND));
+}
+
+VigilTime visit_settling_time(const Visit *visit) {
+    bool waits = !visit->settled && visit->missed_since == VIGIL_TIME_END &&
+                 visit->trail.last_seen > visit->trail.arrived;
+    return waits ? visit->trail.last_seen + SETTLED_AFTER : VIGIL_TIME_END;
 }
 
 bool visit_is_overdue(const Visit *visit, VigilTime time, const VisitRules *rules) {
@@ -157,12 +177,18 @@ static double fair_confidence(const VisitRules *rules) {
 }
 
 static bool is_fluke(const Visit *visit, bool ending, const VisitRules *rules) {
-    double confidence = read_confidence(visit_read(visit));
-    if (visit->still || visit->whole.count + visit->grazed.count >= 2)
+    const Read *read = visit_read(visit);
+    int reads = visit->whole.count + visit->grazed.count;
+    bool is_word = !strpbrk(read_text(read), "0123456789");
+    if (visit->still || reads >= (is_word ? READS_OF_A_WORD : 2))
         return false;
+    if (is_word)
+        return visit->score < SURE_SCORE || (reads < 2 && !visit->sparse);
+    if (visit->score < CLEAR_SCORE)
+        return true;
     if (visit->sparse || (visit->trail.length >= 2 && ending))
-        return confidence < fair_confidence(rules);
-    return !ending || confidence < BEYOND_DOUBT || visit->next_look == VIGIL_TIME_END ||
+        return read_confidence(read) < fair_confidence(rules);
+    return !ending || read_confidence(read) < BEYOND_DOUBT || visit->next_look == VIGIL_TIME_END ||
            visit->next_look - visit->trail.first_seen < UNWATCHED;
 }
 
@@ -171,14 +197,15 @@ bool visit_is_tellable(const Visit *visit, bool ending, const VisitRules *rules)
     double confidence = read_confidence(read);
     if (read->count == 0 || may_be_caption(visit) || is_fluke(visit, ending, rules))
         return false;
-    bool last_chance = ending || visit->still || trail_is_parked(&visit->trail);
+    bool last_chance = ending || visit->still || visit->settled ||
+                       visit->trail.last_seen - visit->trail.arrived >= LONG_STAY;
     bool usual = strlen(read_text(read)) >= USUAL_LENGTH;
     if (visit->whole.count == 0)
         return last_chance && usual && confidence >= rules->sure;
-    if (!usual)
-        return last_chance && confidence >= rules->sure;
     if (confidence >= rules->sure)
-        return true;
+        return usual || last_chance;
+    if (!usual)
+        return false;
     /* A sign or a grille is found now and then, never moves, and is never read surely. */
     bool flickers = !visit->trail.has_moved && visit->misses > visit->trail.length;
     bool glimpsed = !visit->sparse && !visit->still && visit->whole.count < 3;

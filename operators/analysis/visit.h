@@ -31,11 +31,16 @@ typedef struct {
     const char *zone, *direction; /* interned */
     Told told;
 
+    double score;    /* the detector's best */
     int clear_views; /* whole, large and surely a plate */
     int misses;
     VigilTime missed_since; /* VIGIL_TIME_END unless it was missed since it was last seen */
     VigilTime next_look;    /* the first after it was first seen, or VIGIL_TIME_END */
-    bool sparse, still, left_caption_band, leaving, vacated;
+    bool sparse, still;     /* as its latest look was */
+    bool left_caption_band;
+    bool leaving; /* by an edge of the picture */
+    bool settled; /* it has stopped, and so have the looks */
+    bool vacated; /* its place looks as it did before it came */
 
     Scenery *before;   /* the scene before it came */
     double difference; /* that the vehicle made to it */
@@ -43,7 +48,7 @@ typedef struct {
 
 /* Owned, with no detection yet. */
 Visit *visit_new(Scenery *before);
-void visit_free(void *visit);
+void visit_free(void *data);
 
 void visit_see(Visit *visit, const Look *look, const Detection *detection, const VisitRules *rules);
 
@@ -58,6 +63,9 @@ const Read *visit_read(const Visit *visit);
 
 /* When it ends unless it is seen again. */
 VigilTime visit_deadline(const Visit *visit, const VisitRules *rules);
+
+/* When it counts as settled unless it is looked at again, or VIGIL_TIME_END. */
+VigilTime visit_settling_time(const Visit *visit);
 
 /* Whether it has been missed for so long that the same plate elsewhere is a new arrival. */
 bool visit_is_overdue(const Visit *visit, VigilTime time, const VisitRules *rules);

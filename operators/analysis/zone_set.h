@@ -36,7 +36,7 @@ typedef struct {
 
 /* Owned, and empty. */
 VigilZones *zone_set_new(void);
-void zone_set_free(void *zones);
+void zone_set_free(void *data);
 
 /* Takes `zones`. The owned blob's bytes describe them as JSON, so it can be printed or stored. */
 VigilBlob *zone_set_to_blob(VigilZones *zones);

@@ -95,6 +95,24 @@ static void it_ends_when_it_drives_off(void **state) {
     assert_said(script, "-AB12CDE");
 }
 
+static void it_ends_when_it_creeps_out_of_the_picture(void **state) {
+    Script *script = *state;
+    play(script, 100, {A, 555, 220});
+    play(script, 3, {"AB12C:0.9", 560, 220});
+    play(script, 3, {"AB12:0.9", 580, 220, 60});
+    play_nothing(script, 25);
+    assert_said(script, "+AB12CDE -AB12CDE");
+}
+
+static void a_doubtful_plate_is_told_soon_after_it_stops(void **state) {
+    Script *script = *state;
+    play(script, 10, {"AB12CDE:0.55 A812CDE:0.4", 260, 120, .dy = 10});
+    play(script, 4, {"AB12CDE:0.55 A812CDE:0.4", 260, 220});
+    assert_said(script, "");
+    script_wait(script, 0.5);
+    assert_said(script, "+AB12CDE");
+}
+
 static void it_ends_when_its_place_is_seen_empty(void **state) {
     Script *script = *state;
     park(script);
@@ -146,6 +164,8 @@ int main(void) {
         SCRIPT_TEST(it_stays_when_the_picture_changes_size),
         SCRIPT_TEST(its_plate_is_not_given_to_a_passing_car),
         SCRIPT_TEST(it_ends_when_it_drives_off),
+        SCRIPT_TEST(it_ends_when_it_creeps_out_of_the_picture),
+        SCRIPT_TEST(a_doubtful_plate_is_told_soon_after_it_stops),
         SCRIPT_TEST(it_ends_when_its_place_is_seen_empty),
         SCRIPT_TEST(having_left_unseen_it_arrives_as_a_new_visit),
         SCRIPT_TEST(it_ends_when_another_parks_in_its_place),
