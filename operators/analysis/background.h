@@ -16,7 +16,7 @@ typedef struct {
 } Movement;
 
 /* Owned: a background that begins as `thumbnail`. */
-Background *self_new(const VigilImage *thumbnail, double sensitivity);
+Background *background_new(const VigilImage *thumbnail, double sensitivity);
 void background_free(Background *self);
 
 /* Whether the thumbnail is of a frame of the size that was learned. */

@@ -24,7 +24,7 @@ typedef struct {
 typedef struct Tracker Tracker;
 
 /* Owned. */
-Tracker *self_new(const VisitRules *rules, const Listener *listener);
+Tracker *tracker_new(const VisitRules *rules, const Listener *listener);
 void tracker_free(Tracker *self);
 
 void tracker_look(Tracker *self, const Look *look);
