@@ -167,14 +167,14 @@ static void translate_regex(const char *text, GString *pattern) {
     }
 }
 
-static char *to_pattern(const char *text) {
+char *cell_pattern(const char *text) {
     GString *pattern = g_string_new("^(?:");
     (is_regex(text) ? translate_regex : translate_wildcards)(text, pattern);
     return g_string_free(g_string_append(pattern, ")$"), false);
 }
 
 VigilError *cell_compile(const char *text, GRegex **regex) {
-    g_autofree char *pattern = to_pattern(text);
+    g_autofree char *pattern = cell_pattern(text);
     g_autoptr(GError) failure = NULL;
     *regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, &failure);
     if (*regex)
@@ -187,6 +187,6 @@ bool cell_equal(const char *a, const char *b) {
     Cell first = cell_read(a), second = cell_read(b);
     if (first.kind != CELL_PATTERN || second.kind != CELL_PATTERN)
         return first.kind == second.kind && !strcmp(first.plate, second.plate);
-    g_autofree char *one = to_pattern(a), *other = to_pattern(b);
+    g_autofree char *one = cell_pattern(a), *other = cell_pattern(b);
     return !strcmp(one, other);
 }

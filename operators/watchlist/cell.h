@@ -30,7 +30,10 @@ typedef struct {
 
 Cell cell_read(const char *text);
 
-/* `*regex` is owned: for a CELL_PATTERN, what whole plates must match. */
+/* Owned: for a CELL_PATTERN, the regular expression that whole plates must match. */
+char *cell_pattern(const char *text);
+
+/* `*regex` is owned: the same, compiled. */
 VigilError *cell_compile(const char *text, GRegex **regex);
 
 /* Whether two cells stand for the same plate or pattern. */

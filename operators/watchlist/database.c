@@ -1,7 +1,6 @@
 /* Lists that are a query on a SQLite database. Its rows become CSV, to be read like any other, so
  * the "line" of an entry is its row's number plus one. */
 #include <sqlite3.h>
-#include <string.h>
 
 #include "list.h"
 
@@ -10,12 +9,9 @@
 
 static void append_cell(GString *text, int column, const char *value) {
     g_autofree char *valid = g_utf8_make_valid(value ? value : "", -1);
-    size_t length = strlen(g_strdelimit(valid, "\r\n", ' '));
     if (column)
         g_string_append_c(text, ',');
-    size_t start = text->len, room = 2 * length + 2;
-    g_string_set_size(text, start + room);
-    g_string_truncate(text, start + csv_write(text->str + start, room, valid, length));
+    rows_append_quoted(text, g_strdelimit(valid, "\r\n", ' '));
 }
 
 static int is_overdue(void *deadline) {

@@ -41,16 +41,9 @@ static char *date_text(const VigilWatchlist *list, const Rows *rows, int column)
     return read_date(list, rows, column, &date) ? date_format(date) : g_strdup("");
 }
 
-/* A note in the last column also has the cells that its unquoted commas made. */
-static bool is_in_note(const Layout *layout, int column) {
-    int last = (layout->header_line ? layout->header_width : layout->width) - 1;
-    return column == layout->note ||
-           (layout->note == last && column > last && !layout_is_plate(layout, column));
-}
-
 static char *note_text(const Layout *layout, const Rows *rows) {
     GString *note = g_string_new(text_cell(rows, layout->note));
-    for (int i = layout->note + 1; i < rows->count && is_in_note(layout, i); i++)
+    for (int i = layout->note + 1; i < rows->count && layout_is_note(layout, i); i++)
         g_string_append_printf(note, "%c %s", layout->dialect.separator, rows_cell(rows, i));
     return g_string_free(note, false);
 }
@@ -62,7 +55,7 @@ static char *details_text(const Layout *layout, const Rows *rows, int plate_colu
         const char *value = i == layout->from    ? entry->valid_from
                             : i == layout->until ? entry->valid_until
                                                  : text_cell(rows, i);
-        if (!*value || i == plate_column || is_in_note(layout, i))
+        if (!*value || i == plate_column || layout_is_note(layout, i))
             continue;
         g_autofree char *number = g_strdup_printf("column %d", i + 1);
         json_object_set_new(details, i < layout->width ? layout->names[i] : number,

@@ -291,15 +291,25 @@ void layout_clear(Layout *layout) {
     g_clear_pointer(&layout->names, g_strfreev);
 }
 
-int layout_find(const Layout *layout, const char *name) {
+int layout_find_heading(const Layout *layout, const char *name) {
     for (int i = 0; i < layout->width; i++)
         if (!strcmp(layout->names[i], name))
             return i;
     for (int i = 0; i < layout->width; i++)
         if (heading_equal(layout->names[i], name))
             return i;
-    int number = to_column_number(name);
-    return number <= layout->width ? number - 1 : -1;
+    return -1;
+}
+
+int layout_find(const Layout *layout, const char *name) {
+    int column = layout_find_heading(layout, name), number = to_column_number(name);
+    return column < 0 && number <= layout->width ? number - 1 : column;
+}
+
+bool layout_is_note(const Layout *layout, int column) {
+    int last = (layout->header_line ? layout->header_width : layout->width) - 1;
+    return column == layout->note ||
+           (layout->note == last && column > last && !layout_is_plate(layout, column));
 }
 
 bool layout_is_plate(const Layout *layout, int column) {

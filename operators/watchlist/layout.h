@@ -21,10 +21,16 @@ typedef struct {
 VigilError *layout_detect(const char *text, const VigilListFormat *format, Layout *layout);
 void layout_clear(Layout *layout);
 
-/* The column with this heading, or this number from 1; -1 if there is none. */
+/* The column with this heading; -1 if there is none. */
+int layout_find_heading(const Layout *layout, const char *name);
+
+/* The same, or the column with this number from 1. */
 int layout_find(const Layout *layout, const char *name);
 
 bool layout_is_plate(const Layout *layout, int column);
+
+/* A note in the last column also has the cells that its unquoted commas made. */
+bool layout_is_note(const Layout *layout, int column);
 
 /* Owned: "commas, header on line 1, plates in 'Plate', notes in 'Note'". */
 char *layout_describe(const Layout *layout);

@@ -1,7 +1,7 @@
 operator_sources += files(
-  # Plates, and reading lists of them.
+  # Plates, and reading and editing lists of them.
   'plate.c', 'cell.c', 'dates.c', 'headings.c', 'rows.c', 'sample.c', 'layout.c', 'database.c',
-  'reading.c', 'list.c', 'entry.c', 'match.c',
+  'reading.c', 'list.c', 'entry.c', 'match.c', 'draft.c', 'edit.c',
   # The operator.
   'live.c', 'rules.c', 'shelf.c', 'recent.c', 'watchlist.c',
 )

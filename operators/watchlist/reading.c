@@ -111,6 +111,8 @@ static bool is_furniture(const Reader *reader) {
     const Layout *layout = &reader->list->layout;
     const Rows *rows = &reader->rows;
     const char *line = rows->text + rows->start, *plate = rows_cell(rows, layout->plates[0]);
+    if (rows_is_separator_hint(rows))
+        return true;
     if (rows_is_comment(rows)) {
         const char *first = rows_cell(rows, 0);
         bool numbered = first[0] == '#' && first[1] && !first[1 + strspn(first + 1, "0123456789")];
@@ -119,8 +121,6 @@ static bool is_furniture(const Reader *reader) {
     if (rows->line <= layout->header_line)
         return rows->line == layout->header_line || cell_read(plate).likeness < LIKE_PATTERN ||
                (rows->count == 1 && layout->header_width > 1 && strchr(plate, ' '));
-    if (rows->line == 1 && !g_ascii_strncasecmp(line, "sep=", 4))
-        return true;
     return !g_ascii_strncasecmp(line, "TOTAL RECORD", 12) ||
            (layout->header_line && !strcmp(plate, layout->names[layout->plates[0]]));
 }

@@ -143,3 +143,13 @@ bool rows_is_comment(const Rows *rows) {
             return false;
     return true;
 }
+
+bool rows_is_separator_hint(const Rows *rows) {
+    return rows->start == 0 && !g_ascii_strncasecmp(rows->text, "sep=", 4);
+}
+
+void rows_append_quoted(GString *text, const char *cell) {
+    size_t length = strlen(cell), start = text->len, room = 2 * length + 2;
+    g_string_set_size(text, start + room);
+    g_string_truncate(text, start + csv_write(text->str + start, room, cell, length));
+}

@@ -48,4 +48,10 @@ GStrv rows_cells(const Rows *rows);
 /* Whether the row is a `#` comment or a Markdown fence or rule. */
 bool rows_is_comment(const Rows *rows);
 
+/* Whether the row is the "sep=;" by which some programs tell Excel their separator. */
+bool rows_is_separator_hint(const Rows *rows);
+
+/* Appends `cell` in quotes. */
+void rows_append_quoted(GString *text, const char *cell);
+
 #endif

@@ -11,7 +11,7 @@ Sample *sample_take(const char *text, const Dialect *dialect) {
     rows_open(&rows, dialect, text, 0, 1);
     while (sample->count < SAMPLE_ROWS && rows_next(&rows)) {
         bool comment = rows_is_comment(&rows);
-        if (comment && rows.count < 2)
+        if ((comment && rows.count < 2) || rows_is_separator_hint(&rows))
             continue; /* it can't be a header, and a long preamble must not fill the sample */
         SampleRow *row = &sample->rows[sample->count++];
         *row = (SampleRow){rows_cells(&rows), rows.line, rows.count, .comment = comment};

@@ -1,0 +1,160 @@
+#include "draft.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool has_byte_order_mark(const char *path) {
+    char start[sizeof BYTE_ORDER_MARK] = "";
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return false;
+    bool marked = fgets(start, sizeof start, file) && !strcmp(start, BYTE_ORDER_MARK);
+    fclose(file);
+    return marked;
+}
+
+/* The folder holds the lock, since the file itself is replaced. */
+static VigilError *lock_folder(Draft *draft) {
+    draft->target = realpath(draft->path, NULL);
+    if (!draft->target)
+        draft->target = g_strdup(draft->path);
+    g_autofree char *folder = g_path_get_dirname(draft->target);
+    draft->folder = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (draft->folder < 0 || TEMP_FAILURE_RETRY(flock(draft->folder, LOCK_EX)) != 0)
+        return vigil_error_new("%s: %s", draft->path, g_strerror(errno));
+    return NULL;
+}
+
+VigilError *draft_open(Draft *draft, const char *path) {
+    *draft = (Draft){.path = path, .folder = -1};
+    VIGIL_TRY(lock_folder(draft));
+    VIGIL_TRY(g_file_test(path, G_FILE_TEST_EXISTS)
+                  ? vigil_watchlist_load(path, NULL, &draft->list)
+                  : vigil_watchlist_parse(path, "plate,note\n", NULL, &draft->list));
+    const VigilWatchlist *list = draft->list;
+    draft->byte_order_mark = has_byte_order_mark(path);
+    draft->entry_count = list->info.entry_count;
+    const char *first_end = list->text + strcspn(list->text, "\r\n");
+    draft->line_end = *first_end != '\r' ? "\n" : first_end[1] == '\n' ? "\r\n" : "\r";
+    draft->text = g_string_new(list->text);
+    if (draft->text->len && !strchr("\r\n", draft->text->str[draft->text->len - 1]))
+        g_string_append(draft->text, draft->line_end);
+
+    draft->columns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    draft->names = g_ptr_array_new_with_free_func(g_free);
+    const Layout *layout = &list->layout;
+    for (int i = 0; i < layout->width; i++) {
+        bool unnamed = i >= layout->header_width;
+        g_ptr_array_add(draft->names, g_strdup(unnamed && i == layout->plates[0] ? "plate"
+                                               : unnamed && i == layout->note    ? "note"
+                                                                              : layout->names[i]));
+    }
+    return NULL;
+}
+
+void draft_clear(Draft *draft) {
+    if (draft->text) {
+        g_string_free(draft->text, true);
+        g_ptr_array_unref(draft->names);
+        g_hash_table_unref(draft->columns);
+    }
+    vigil_watchlist_unref(draft->list);
+    if (draft->target && draft->folder >= 0)
+        close(draft->folder);
+    g_free(draft->target);
+}
+
+int draft_column(Draft *draft, const char *heading, bool add) {
+    int column = GPOINTER_TO_INT(g_hash_table_lookup(draft->columns, heading)) - 1;
+    if (column < 0)
+        column = layout_find_heading(&draft->list->layout, heading);
+    if (column < 0 && add) {
+        column = (int)draft->names->len;
+        g_ptr_array_add(draft->names, g_strdup(heading));
+    }
+    g_hash_table_insert(draft->columns, g_strdup(heading), GINT_TO_POINTER(column + 1));
+    return column;
+}
+
+static void append_cell(GString *row, const char *cell) {
+    if (strpbrk(cell, ",;\t|#`\"\r\n"))
+        rows_append_quoted(row, cell);
+    else
+        g_string_append(row, cell);
+}
+
+void draft_write_row(Draft *draft, size_t start, size_t end, const GPtrArray *cells) {
+    g_autoptr(GString) row = g_string_new(NULL);
+    for (guint i = 0; i < MAX(cells->len, draft->names->len); i++) {
+        if (i)
+            g_string_append_c(row, draft->list->layout.dialect.separator);
+        if (i < cells->len && cells->pdata[i])
+            append_cell(row, cells->pdata[i]);
+    }
+    g_string_append(row, draft->line_end);
+    g_string_erase(draft->text, (gssize)start, (gssize)(end - start));
+    g_string_insert_len(draft->text, (gssize)start, row->str, (gssize)row->len);
+}
+
+/* Rewrites the header, or puts one above the first row. */
+static void write_header(Draft *draft) {
+    const Layout *layout = &draft->list->layout;
+    g_auto(Rows) rows = {0};
+    rows_open(&rows, &layout->dialect, draft->text->str, 0, 1);
+    while (rows_next(&rows))
+        if (layout->header_line ? rows.line >= layout->header_line
+                                : !rows_is_comment(&rows) && !rows_is_separator_hint(&rows))
+            break;
+    draft_write_row(draft, rows.start, layout->header_line ? rows.end : rows.start, draft->names);
+}
+
+static void mark_emptiness(Draft *draft) {
+    g_autofree char *mark = g_strconcat(EMPTY_MARK, draft->line_end, NULL);
+    const char *text = draft->text->str, *found = strstr(text, mark);
+    bool marked = found && (found == text || strchr("\r\n", found[-1]));
+    if (marked && draft->entry_count)
+        g_string_erase(draft->text, found - text, (gssize)strlen(mark));
+    else if (!marked && !draft->entry_count)
+        g_string_append(draft->text, mark);
+}
+
+static VigilError *check_reads_back(const Draft *draft) {
+    g_autoptr(VigilWatchlist) list = NULL;
+    VIGIL_TRY(vigil_error_prefix(vigil_watchlist_parse(draft->path, draft->text->str, NULL, &list),
+                                 "the change is refused, since the file would not read back"));
+    if (list->info.entry_count == draft->entry_count &&
+        list->unusable_rows <= draft->list->unusable_rows)
+        return NULL;
+    return vigil_error_new("%s: the change is refused, since the file would then be read as %s",
+                           draft->path, list->info.summary);
+}
+
+VigilError *draft_commit(Draft *draft) {
+    if ((int)draft->names->len > draft->list->layout.width)
+        write_header(draft);
+    mark_emptiness(draft);
+    VIGIL_TRY(check_reads_back(draft));
+    if (draft->byte_order_mark)
+        g_string_prepend(draft->text, BYTE_ORDER_MARK);
+
+    struct stat old;
+    bool existed = stat(draft->target, &old) == 0;
+    if (existed && access(draft->target, W_OK) != 0)
+        return vigil_error_new("%s: %s", draft->path, g_strerror(errno));
+    g_autoptr(GError) failure = NULL;
+    if (!g_file_set_contents_full(draft->target, draft->text->str, (gssize)draft->text->len,
+                                  G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
+                                  existed ? (int)(old.st_mode & ACCESSPERMS) : DEFFILEMODE,
+                                  &failure))
+        return vigil_error_new("%s: %s", draft->path, failure->message);
+    /* The umask has narrowed the mode. Only root may give a file away, so that part may fail. */
+    if (existed && chmod(draft->target, old.st_mode & ACCESSPERMS) == 0)
+        (void)!chown(draft->target, old.st_uid, old.st_gid);
+    return NULL;
+}

@@ -1,0 +1,228 @@
+/* Adds, changes and removes the entries of a list's file. */
+#include <jansson.h>
+#include <string.h>
+
+#include "cell.h"
+#include "dates.h"
+#include "draft.h"
+
+static GPtrArray *new_row(void) {
+    return g_ptr_array_new_with_free_func(g_free);
+}
+
+/* Takes `value`. */
+static void put_cell(GPtrArray *row, int column, char *value) {
+    if ((int)row->len <= column)
+        g_ptr_array_set_size(row, column + 1);
+    g_free(row->pdata[column]);
+    row->pdata[column] = value;
+}
+
+/* Owned: `text` such that a spreadsheet will not run it as a formula. */
+static char *defuse(const char *text) {
+    return g_strconcat(*text && strchr("=+-@", *text) ? "'" : "", text, NULL);
+}
+
+static VigilError *check_plate(const char *text) {
+    Cell cell = cell_read(text);
+    if (cell.kind == CELL_UNUSABLE)
+        return vigil_error_new("'%s' %s", text, cell.problem);
+    g_autoptr(GRegex) regex = NULL;
+    return cell.kind == CELL_PATTERN ? cell_compile(text, &regex) : NULL;
+}
+
+/* `*cell` is owned: the date with its year first. */
+static VigilError *to_date_cell(const char *text, char **cell) {
+    Date date;
+    DateSpelling spelling = date_parse(text, VIGIL_DATES_AUTO, &date);
+    if (spelling == DATE_INVALID || spelling == DATE_AMBIGUOUS)
+        return vigil_error_new("'%s' is not a clear date; write it as 2027-01-31", text);
+    *cell = spelling == DATE_NONE ? g_strdup("") : date_format(date);
+    return NULL;
+}
+
+static int column_of_role(const Layout *layout, const char *name, int plate_column) {
+    return !strcmp(name, "plate")         ? plate_column
+           : !strcmp(name, "note")        ? layout->note
+           : !strcmp(name, "valid_from")  ? layout->from
+           : !strcmp(name, "valid_until") ? layout->until
+                                          : -1;
+}
+
+static VigilError *set_cell(Draft *draft, GPtrArray *row, int plate_column, const char *name,
+                            const char *given) {
+    const Layout *layout = &draft->list->layout;
+    g_autofree char *value = g_strstrip(g_strdup(given));
+    if (!g_utf8_validate(name, -1, NULL) || !g_utf8_validate(value, -1, NULL))
+        return vigil_error_new("a cell is not UTF-8 text");
+    int column = column_of_role(layout, name, plate_column);
+    if (column < 0) {
+        g_autofree char *heading = defuse(name);
+        column = draft_column(draft, heading, *value);
+    }
+    if (column < 0)
+        return NULL;
+    if (column == plate_column)
+        VIGIL_TRY(check_plate(value));
+    bool is_date = column == layout->from || column == layout->until ||
+                   !strcmp(name, "valid_from") || !strcmp(name, "valid_until");
+    char *cell = is_date ? NULL : defuse(value);
+    if (is_date)
+        VIGIL_TRY(to_date_cell(value, &cell));
+    put_cell(row, column, cell);
+    /* A note's unquoted commas made further cells, which the new note replaces too. */
+    while (column == layout->note && (int)row->len - 1 > column &&
+           (int)draft->names->len == layout->width && layout_is_note(layout, (int)row->len - 1))
+        g_ptr_array_set_size(row, (int)row->len - 1);
+    return NULL;
+}
+
+static VigilError *set_cells(Draft *draft, GPtrArray *row, int plate_column,
+                             const char *const *cells) {
+    for (; *cells; cells += 2)
+        VIGIL_TRY(set_cell(draft, row, plate_column, cells[0], cells[1]));
+    if (plate_column >= (int)row->len || !row->pdata[plate_column])
+        return vigil_error_new("an entry needs a plate");
+    return NULL;
+}
+
+static bool has_text(const VigilWatchlist *list, uint32_t entry, const char *text) {
+    g_auto(Rows) rows = {0};
+    list_open_row(list, entry, &rows);
+    return cell_equal(rows_cell(&rows, (int)list_entry(list, entry)->column), text);
+}
+
+static uint32_t find_text(const VigilWatchlist *list, const char *text) {
+    Cell cell = cell_read(text);
+    if (cell.kind == CELL_PLATE)
+        return list_find(list, list_key(cell.plate));
+    g_autofree char *source = cell_pattern(text);
+    for (guint i = 0; i < list->patterns->len; i++) {
+        const Pattern *pattern = &g_array_index(list->patterns, Pattern, i);
+        if (!strcmp(g_regex_get_pattern(pattern->regex), source))
+            return pattern->entry;
+    }
+    return NO_ENTRY;
+}
+
+static VigilError *check_unlisted(const Draft *draft, const char *text) {
+    uint32_t entry = find_text(draft->list, text);
+    return entry == NO_ENTRY ? NULL
+                             : vigil_error_new("%s:%u: '%s' is already listed", draft->path,
+                                               list_entry(draft->list, entry)->line, text);
+}
+
+static void append_row(Draft *draft, const GPtrArray *row) {
+    draft_write_row(draft, draft->text->len, draft->text->len, row);
+    draft->entry_count++;
+}
+
+VigilError *vigil_watchlist_add(const char *path, const char *const *cells) {
+    g_auto(Draft) draft = {0};
+    VIGIL_TRY(draft_open(&draft, path));
+    int plate_column = draft.list->layout.plates[0];
+    g_autoptr(GPtrArray) row = new_row();
+    VIGIL_TRY(set_cells(&draft, row, plate_column, cells));
+    VIGIL_TRY(check_unlisted(&draft, row->pdata[plate_column]));
+    append_row(&draft, row);
+    return draft_commit(&draft);
+}
+
+/* Opens `rows` at the row of an entry, copies its cells to `row`, and gives the entry's column. */
+static VigilError *locate(const Draft *draft, int line, const char *text, Rows *rows,
+                          GPtrArray *row, int *column) {
+    const VigilWatchlist *list = draft->list;
+    for (uint32_t i = 0; i < list->entries->len; i++) {
+        const Entry *entry = list_entry(list, i);
+        if ((int)entry->line != line || !has_text(list, i, text))
+            continue;
+        rows_open(rows, &list->layout.dialect, draft->text->str, entry->offset, line);
+        rows_next(rows);
+        for (int cell = 0; cell < rows->count; cell++)
+            g_ptr_array_add(row, g_strdup(rows_cell(rows, cell)));
+        *column = (int)entry->column;
+        return NULL;
+    }
+    return vigil_error_new("%s:%d: '%s' is not there; the file may have changed", draft->path, line,
+                           text);
+}
+
+VigilError *vigil_watchlist_edit(const char *path, int line, const char *text,
+                                 const char *const *cells) {
+    g_auto(Draft) draft = {0};
+    g_auto(Rows) rows = {0};
+    g_autoptr(GPtrArray) row = new_row();
+    int column = 0;
+    VIGIL_TRY(draft_open(&draft, path));
+    VIGIL_TRY(locate(&draft, line, text, &rows, row, &column));
+    VIGIL_TRY(set_cells(&draft, row, column, cells));
+    if (!cell_equal(row->pdata[column], text))
+        VIGIL_TRY(check_unlisted(&draft, row->pdata[column]));
+    draft_write_row(&draft, rows.start, rows.end, row);
+    return draft_commit(&draft);
+}
+
+VigilError *vigil_watchlist_remove(const char *path, int line, const char *text) {
+    g_auto(Draft) draft = {0};
+    g_auto(Rows) rows = {0};
+    g_autoptr(GPtrArray) row = new_row();
+    int column = 0;
+    VIGIL_TRY(draft_open(&draft, path));
+    VIGIL_TRY(locate(&draft, line, text, &rows, row, &column));
+    const Layout *layout = &draft.list->layout;
+    bool has_others = false;
+    for (int i = 0; i < layout->plate_count; i++)
+        has_others |= layout->plates[i] != column && *rows_cell(&rows, layout->plates[i]);
+    put_cell(row, column, NULL);
+    if (has_others)
+        draft_write_row(&draft, rows.start, rows.end, row);
+    else
+        g_string_erase(draft.text, (gssize)rows.start, (gssize)(rows.end - rows.start));
+    draft.entry_count--;
+    return draft_commit(&draft);
+}
+
+/* Where the file's own plate, note or date already fills a column of the same name, as with a
+ * second "Name", the value gets a column of its own. */
+static void copy_detail(Draft *draft, GPtrArray *row, const char *name, const char *value) {
+    g_autofree char *heading = defuse(name);
+    int column = draft_column(draft, heading, true);
+    const Layout *layout = &draft->list->layout;
+    if ((column < (int)row->len && row->pdata[column]) || layout_is_plate(layout, column)) {
+        g_autofree char *other = g_strconcat("imported ", name, NULL);
+        column = draft_column(draft, other, true);
+    }
+    put_cell(row, column, defuse(value));
+}
+
+static VigilError *copy_entry(Draft *draft, const Layout *source, const VigilListEntry *entry) {
+    const char *const cells[] = {"plate",       entry->text,        "note",
+                                 entry->note,   "valid_from",       entry->valid_from,
+                                 "valid_until", entry->valid_until, NULL};
+    g_autoptr(GPtrArray) row = new_row();
+    VIGIL_TRY(set_cells(draft, row, draft->list->layout.plates[0], cells));
+    json_t *details = json_loads(entry->details, 0, NULL), *value;
+    /* The row's other plates are entries of their own, and its dates are copied already. */
+    for (int i = 0; i < source->width; i++)
+        if (i == source->from || i == source->until || layout_is_plate(source, i))
+            json_object_del(details, source->names[i]);
+    const char *name;
+    json_object_foreach(details, name, value) {
+        copy_detail(draft, row, name, json_string_value(value));
+    }
+    json_decref(details);
+    append_row(draft, row);
+    return NULL;
+}
+
+VigilError *vigil_watchlist_import(const char *path, const VigilWatchlist *source, int *added) {
+    g_auto(Draft) draft = {0};
+    VIGIL_TRY(draft_open(&draft, path));
+    for (int i = 0; i < source->info.entry_count; i++) {
+        g_autoptr(VigilListEntry) entry = vigil_watchlist_entry(source, i);
+        if (find_text(draft.list, entry->text) == NO_ENTRY)
+            VIGIL_TRY(copy_entry(&draft, &source->layout, entry));
+    }
+    *added = draft.entry_count - draft.list->info.entry_count;
+    return *added ? draft_commit(&draft) : NULL;
+}
