@@ -1,6 +1,6 @@
 #include "image/decode.h"
 
-#include "image/libjpeg.h"
+#include "image/block_means.h"
 
 #include <glib.h>
 
@@ -68,6 +68,19 @@ static void read_rows(Decoder *decoder) {
     }
 }
 
+static bool take_block_means(Decoder *decoder) {
+    Rect rect = decoder->part.rect;
+    if (decoder->part.format != VIGIL_LUMA || decoder->part.reduction != DCTSIZE)
+        return false;
+    int width = rect.x + rect.width, height = rect.y + rect.height;
+    g_autofree uint8_t *memory = g_malloc((size_t)width * height);
+    if (!read_block_means(&decoder->codec, (Target){memory, width, height, width}))
+        return false;
+    decoder->pixels = (Pixels){memory, memory + (size_t)rect.y * width + rect.x, width};
+    memory = NULL;
+    return true;
+}
+
 static void decode(void *data) {
     Decoder *decoder = data;
     struct jpeg_decompress_struct *codec = &decoder->codec;
@@ -80,6 +93,8 @@ static void decode(void *data) {
     if (rect.x + rect.width > (int)codec->output_width ||
         rect.y + rect.height > (int)codec->output_height)
         jpeg_guard_fail(&decoder->guard, vigil_error_new("the JPEG is corrupt: it has two sizes"));
+    if (take_block_means(decoder))
+        return;
 
     JDIMENSION left = MAX(rect.x - CROP_MARGIN, 0);
     JDIMENSION width = MIN(rect.x + rect.width + CROP_MARGIN, (int)codec->output_width) - left;

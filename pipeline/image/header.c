@@ -17,13 +17,16 @@ enum {
     MARKER_EXIF = 0xe1,
 };
 
+/* Enough, nearly always, for all the tables after a segment. */
+#define READ_AHEAD 3072
+
 static const char header_key;
 
 typedef struct {
     VigilBlob *blob;
     uint64_t at;
     uint64_t buffered_from, buffered_to;
-    uint8_t buffer[2048];
+    uint8_t *buffer;
 } Cursor;
 
 static VigilError *need(const Cursor *cursor, size_t count) {
@@ -36,7 +39,9 @@ static VigilError *need(const Cursor *cursor, size_t count) {
 static VigilError *peek(Cursor *cursor, size_t count, const uint8_t **bytes) {
     VIGIL_TRY(need(cursor, count));
     if (cursor->at + count > cursor->buffered_to) {
-        size_t length = MIN(sizeof cursor->buffer, vigil_blob_length(cursor->blob) - cursor->at);
+        size_t length = MIN(count + READ_AHEAD, vigil_blob_length(cursor->blob) - cursor->at);
+        g_free(cursor->buffer);
+        cursor->buffer = g_malloc(length);
         VIGIL_TRY(vigil_blob_read(cursor->blob, cursor->at, cursor->buffer, length));
         cursor->buffered_from = cursor->at;
         cursor->buffered_to = cursor->at + length;
@@ -91,9 +96,8 @@ static VigilError *read_exif(Cursor *cursor, size_t length, Header *header) {
     VIGIL_TRY(peek(cursor, sizeof signature, &start));
     if (memcmp(start, signature, sizeof signature) != 0)
         return NULL;
-    g_autofree uint8_t *bytes = g_malloc(length);
-    VIGIL_TRY(vigil_blob_read(cursor->blob, cursor->at, bytes, length));
-    header_parse_exif(header, bytes, length);
+    VIGIL_TRY(peek(cursor, length, &start));
+    header_parse_exif(header, start, length);
     return NULL;
 }
 
@@ -108,25 +112,24 @@ static VigilError *read_start(Cursor *cursor) {
     return NULL;
 }
 
-static VigilError *walk(VigilBlob *frame, Header *header) {
-    Cursor cursor = {.blob = frame};
-    VIGIL_TRY(read_start(&cursor));
+static VigilError *walk(Cursor *cursor, Header *header) {
+    VIGIL_TRY(read_start(cursor));
     header->lacks_tables = true;
     for (;;) {
         int marker = 0;
         size_t length = 0;
-        VIGIL_TRY(next_segment(&cursor, &marker, &length));
+        VIGIL_TRY(next_segment(cursor, &marker, &length));
         if (marker == MARKER_SCAN)
             break;
         if (marker == MARKER_HUFFMAN_TABLES)
             header->lacks_tables = false;
         else if (marker == MARKER_EXIF && !header->tags)
-            VIGIL_TRY(read_exif(&cursor, length, header));
+            VIGIL_TRY(read_exif(cursor, length, header));
         else if (describes_frame(marker) && !header->precision)
-            VIGIL_TRY(read_size(&cursor, marker, header));
-        cursor.at += length;
+            VIGIL_TRY(read_size(cursor, marker, header));
+        cursor->at += length;
     }
-    header->first_scan = cursor.at - 4;
+    header->first_scan = cursor->at - 4;
     if (header->exif.width == 0 || header->exif.height == 0)
         return vigil_error_new("the JPEG is corrupt: its header gives no size");
     return NULL;
@@ -144,7 +147,9 @@ VigilError *header_read(VigilBlob *frame, const Header **header) {
     if (*header)
         return NULL;
     Header *made = g_new0(Header, 1);
-    VigilError *error = walk(frame, made);
+    Cursor cursor = {.blob = frame};
+    VigilError *error = walk(&cursor, made);
+    g_free(cursor.buffer);
     if (error)
         header_free(made);
     else

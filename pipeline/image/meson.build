@@ -1,5 +1,5 @@
 pipeline_sources += files(
-  'decode.c', 'decoded.c', 'encode.c', 'exif.c', 'frame.c', 'header.c', 'libjpeg.c', 'planes.c',
-  'resample.c',
+  'block_means.c', 'decode.c', 'decoded.c', 'encode.c', 'exif.c', 'frame.c', 'header.c',
+  'libjpeg.c', 'planes.c', 'resample.c',
 )
 pipeline_dependencies += [dependency('libjpeg'), dependency('libexif'), cc.find_library('yuv')]

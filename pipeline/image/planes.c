@@ -96,6 +96,12 @@ static void channels_new(int width, int height, Target channels[3]) {
 }
 
 #define PLANE(target) (target).pixels, (target).stride
+#define STORED(index) planes->data[index], planes->stride[index]
+
+static bool is_unchanged(VigilBox window, Turn turn, Target to) {
+    return !turn.transposed && !turn.flip_x && !turn.flip_y && window.width == to.width &&
+           window.height == to.height && window.x == floor(window.x) && window.y == floor(window.y);
+}
 
 static void render_luma_of_rgb(const VigilPlanes *planes, VigilBox window, Turn turn, Target to) {
     Rect cut = rect_around(window);
@@ -108,8 +114,7 @@ static void render_luma_of_rgb(const VigilPlanes *planes, VigilBox window, Turn 
 static void render_rgb_of_rgb(const VigilPlanes *planes, VigilBox window, Turn turn, Target to) {
     Rect cut = rect_around(window);
     const uint8_t *corner = pixel_at(planes, 0, cut.x * 3, cut.y);
-    if (!turn.transposed && !turn.flip_x && !turn.flip_y && cut.width == to.width &&
-        cut.height == to.height && window.width == to.width && window.height == to.height) {
+    if (is_unchanged(window, turn, to)) {
         CopyPlane(corner, planes->stride[0], PLANE(to), to.width * 3, to.height);
         return;
     }
@@ -137,7 +142,7 @@ static void render_chroma(const VigilPlanes *planes, VigilBox window, Turn turn,
     window = (VigilBox){window.x / 2, window.y / 2, window.width / 2, window.height / 2};
     if (planes->format == VIGIL_PLANES_I420) {
         for (int i = 0; i < 2; i++)
-            resample(&(Sampling){planes->data[i + 1], planes->stride[i + 1], window, turn}, to[i]);
+            resample(&(Sampling){STORED(i + 1), window, turn}, to[i]);
         return;
     }
     Rect cut = rect_around(window);
@@ -150,16 +155,27 @@ static void render_chroma(const VigilPlanes *planes, VigilBox window, Turn turn,
     g_free(split[0].pixels);
 }
 
+/* libyuv's "RGB24" has blue first; swapping U and V, and their matrix, puts red first. */
+static const struct YuvConstants *swapped_matrix(const VigilPlanes *planes) {
+    if (!planes->limited_range)
+        return &kYvuJPEGConstants;
+    return planes->height >= HIGH_DEFINITION_ROWS ? &kYvuH709Constants : &kYvuI601Constants;
+}
+
 static void render_rgb_of_yuv(const VigilPlanes *planes, VigilBox window, Turn turn, Target to) {
+    const struct YuvConstants *matrix = swapped_matrix(planes);
+    if (window.x == 0 && window.y == 0 && is_unchanged(window, turn, to)) {
+        if (planes->format == VIGIL_PLANES_I420)
+            I420ToRGB24Matrix(STORED(0), STORED(2), STORED(1), PLANE(to), matrix, to.width,
+                              to.height);
+        else
+            NV21ToRGB24Matrix(STORED(0), STORED(1), PLANE(to), matrix, to.width, to.height);
+        return;
+    }
     Target yuv[3];
     channels_new(to.width, to.height, yuv);
-    resample(&(Sampling){planes->data[0], planes->stride[0], window, turn}, yuv[0]);
+    resample(&(Sampling){STORED(0), window, turn}, yuv[0]);
     render_chroma(planes, window, turn, yuv + 1);
-
-    const struct YuvConstants *matrix = &kYvuJPEGConstants;
-    if (planes->limited_range)
-        matrix = planes->height >= HIGH_DEFINITION_ROWS ? &kYvuH709Constants : &kYvuI601Constants;
-    /* libyuv's "RGB24" has blue first; swapping U and V, and their matrix, puts red first. */
     I444ToRGB24Matrix(PLANE(yuv[0]), PLANE(yuv[2]), PLANE(yuv[1]), PLANE(to), matrix, to.width,
                       to.height);
     g_free(yuv[0].pixels);
@@ -167,7 +183,7 @@ static void render_rgb_of_yuv(const VigilPlanes *planes, VigilBox window, Turn t
 
 void planes_render(const VigilPlanes *planes, VigilBox window, VigilPixelFormat format, Target to) {
     Turn turn = turn_of(planes->orientation);
-    Sampling luma = {planes->data[0], planes->stride[0], window, turn, planes->limited_range};
+    Sampling luma = {STORED(0), window, turn, planes->limited_range};
     if (planes->format == VIGIL_PLANES_RGB)
         (format == VIGIL_RGB ? render_rgb_of_rgb : render_luma_of_rgb)(planes, window, turn, to);
     else if (format == VIGIL_LUMA)

@@ -1,6 +1,10 @@
 #include "pictures.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <vigil/exif.h>
+
+#include <jpeglib.h>
 
 VigilBlob *noise_frame(VigilPlanes planes) {
     int row = planes.width * (planes.format == VIGIL_PLANES_RGB ? 3 : 1) + planes.width % 2;
@@ -56,6 +60,33 @@ double difference(VigilImage a, VigilImage b) {
         for (int x = 0; x < row; x++)
             sum += abs(a.pixels[y * a.stride + x] - b.pixels[y * b.stride + x]);
     return (double)sum / row / a.height;
+}
+
+void assert_eighth_as_libjpeg(VigilBlob *jpeg) {
+    const VigilExif *exif = NULL;
+    const uint8_t *bytes = NULL;
+    assert_ok(vigil_exif_read(jpeg, &exif));
+    assert_ok(vigil_blob_bytes(jpeg, &bytes));
+    /* A larger view would be made from the full size. */
+    int width = MIN(exif->width / 8, 320), height = MIN(exif->height / 8, 200);
+    if (exif->orientation.integer > 1 || width < 3)
+        return;
+    VigilImage ours = view_of(jpeg, (VigilView){.region = {0, 0, width * 8, height * 8}, width});
+
+    struct jpeg_error_mgr errors;
+    struct jpeg_decompress_struct codec = {.err = jpeg_std_error(&errors)};
+    jpeg_create_decompress(&codec);
+    jpeg_mem_src(&codec, bytes, vigil_blob_length(jpeg));
+    jpeg_read_header(&codec, TRUE);
+    codec.out_color_space = JCS_GRAYSCALE;
+    codec.scale_denom = 8;
+    jpeg_start_decompress(&codec);
+    g_autofree uint8_t *row = g_malloc(codec.output_width);
+    for (int y = 0; y < height; y++) {
+        jpeg_read_scanlines(&codec, &row, 1);
+        assert_memory_equal(ours.pixels + y * ours.stride, row, width);
+    }
+    jpeg_destroy_decompress(&codec);
 }
 
 VigilView random_view(GRand *random, VigilBlob *frame, VigilPixelFormat format) {

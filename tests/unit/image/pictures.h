@@ -25,6 +25,9 @@ VigilImage view_of(VigilBlob *frame, VigilView view);
 /* The mean difference between the samples of two images of one size. */
 double difference(VigilImage a, VigilImage b);
 
+/* Checks a JPEG's whole blocks, at an eighth of their size, against libjpeg's own scaling. */
+void assert_eighth_as_libjpeg(VigilBlob *jpeg);
+
 /* A region inside the frame, and a size for it, both at random. */
 VigilView random_view(GRand *random, VigilBlob *frame, VigilPixelFormat format);
 

@@ -26,6 +26,8 @@ static VigilBlob *encoded(bool arithmetic, int restart_rows, int scans) {
     codec.input_components = 1;
     codec.in_color_space = JCS_GRAYSCALE;
     jpeg_set_defaults(&codec);
+    jpeg_set_quality(&codec, restart_rows ? 100 : 75, TRUE); /* at 100, blocks have no end code */
+    codec.optimize_coding = restart_rows > 0;
     codec.arith_code = arithmetic;
     codec.restart_in_rows = restart_rows;
     jpeg_scan_info script[2 * DCTSIZE2];
@@ -77,7 +79,8 @@ static void damage_is_an_error_or_a_picture(void **state) {
         for (int i = 0; i < 3; i++)
             bytes[g_rand_int_range(random, 2, round % 2 ? 330 : (int)length)] = g_rand_int(random);
         g_autoptr(VigilBlob) bad = vigil_blob_wrap(VIGIL_MEDIA_JPEG, bytes, length, g_free, bytes);
-        VigilError *error = try_view(bad, (VigilView){round % 3 == 0, {0}, 20, 20});
+        VigilError *error =
+            try_view(bad, (VigilView){round % 3 == 0, .width = round % 5 ? 12 : 20});
         if (error)
             refused++;
         vigil_error_free(error);
@@ -96,6 +99,15 @@ static void limits_and_other_files_are_named(void **state) {
     assert_fails(try_view(empty, (VigilView){0}), "empty");
     assert_fails(try_view(text, (VigilView){0}), "not a JPEG");
     assert_fails(try_view(NULL, (VigilView){0}), "no picture");
+}
+
+static void an_eighth_is_exactly_what_libjpeg_gives(void **state) {
+    VigilBlob *kinds[] = {encoded(false, 0, 0), encoded(false, 1, 0), encoded(true, 0, 0),
+                          encoded(false, 0, 8), still_frame()};
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        assert_eighth_as_libjpeg(kinds[i]);
+        vigil_blob_unref(kinds[i]);
+    }
 }
 
 static void a_view_does_not_depend_on_earlier_ones(void **state) {
@@ -158,6 +170,7 @@ int main(void) {
         cmocka_unit_test(a_missing_end_marker_loses_nothing),
         cmocka_unit_test(damage_is_an_error_or_a_picture),
         cmocka_unit_test(limits_and_other_files_are_named),
+        cmocka_unit_test(an_eighth_is_exactly_what_libjpeg_gives),
         cmocka_unit_test(a_view_does_not_depend_on_earlier_ones),
         cmocka_unit_test(stages_that_ask_at_once_share_one_view),
         cmocka_unit_test(a_frame_outlives_its_decoded_pixels),

@@ -43,6 +43,9 @@ static void every_encoding_decodes(void **state) {
         g_autoptr(GRand) random = g_rand_new_with_seed(g_str_hash(name));
         check_decoding(name, VIGIL_LUMA, random);
         check_decoding(name, VIGIL_RGB, random);
+        g_autoptr(VigilBlob) frame = sample(name);
+        if (!strstr(name, "cmyk"))
+            assert_eighth_as_libjpeg(frame);
         count++;
     }
     assert_int_equal(count, 44);
