@@ -39,16 +39,17 @@ static void add_secret_settings(const char *text) {
     vigil_secret_add_url(text);
 }
 
-/* People leave `@`, `/` and `#` in passwords unescaped, and paths hold `@` too. The login ends at
- * the first `@` that a whole host follows. */
+/* People leave `@`, `/` and `#` in passwords unescaped, and paths hold `@` too. So unless the URL
+ * begins with a host, the login ends at the first `@` that an unmistakable host follows. */
 static const char *find_host(const char *authority) {
-    g_autoptr(GRegex) host =
-        g_regex_new("(\\[[^]/]+\\]|[\\w.-]+)(:\\d+)?($|[/?])", G_REGEX_RAW, 0, NULL);
-    for (const char *at = authority - 1; at; at = strchr(at + 1, '@'))
-        if (g_regex_match(host, at + 1, G_REGEX_MATCH_ANCHORED, NULL))
-            return at + 1;
-    const char *last = strrchr(authority, '@');
-    return last ? last + 1 : authority;
+    if (g_regex_match_simple("^(\\[[^]/]+\\]|[\\w.-]+)(:\\d+)?($|[/?])", authority, G_REGEX_RAW, 0))
+        return authority;
+    const char *at = strchr(authority, '@');
+    while (at && strchr(at + 1, '@') &&
+           !g_regex_match_simple("^@([\\w-]+\\.[\\w.-]+(:\\d+)?|[\\w-]+:\\d+)[/?]", at, G_REGEX_RAW,
+                                 0))
+        at = strchr(at + 1, '@');
+    return at ? at + 1 : authority;
 }
 
 /* A `%` that escapes nothing is part of the text. */

@@ -41,8 +41,6 @@ static const VigilOption options[] = {
      .help = "A live camera with no frame for this long is down"},
     {VIGIL_OPTION_DURATION(Input, frozen_after, 20), .min = 0, .max = 1e9,
      .help = "A live camera that repeats one picture for this long is frozen; 0 for never"},
-    {VIGIL_OPTION_TEXT(Input, decoder, NULL),
-     .help = "A GStreamer decoder to prefer to the highest ranked, such as vah264dec"},
     {VIGIL_OPTION_CHOICE(Input, emit, emits),
      .help = "Which of `frames` and `recording` to fill; a recording alone needs no decoding"},
     {VIGIL_OPTION_DURATION(Input, duration, 0), .min = 0.001, .max = 1e9,
@@ -124,7 +122,7 @@ static VigilError *read_times(Input *self) {
 static bool is_followed(const Input *self) {
     const char *path = self->address->location;
     return self->follow && self->address->kind == ADDRESS_PATH &&
-           !g_file_test(path, G_FILE_TEST_IS_REGULAR);
+           !g_file_test(path, G_FILE_TEST_IS_REGULAR) && !vigil_archive_exists(path);
 }
 
 static VigilError *setup(void *state, VigilStage *stage) {
@@ -162,6 +160,8 @@ static VigilError *path_run(Input *self) {
     const char *path = self->address->location;
     if (self->follow)
         return follow_run(self);
+    if (vigil_archive_exists(path))
+        return replay_run(self);
 
     bool folder = g_file_test(path, G_FILE_TEST_IS_DIR);
     g_autoptr(Feed) feed = NULL;

@@ -1,45 +1,78 @@
-/* The chain is: source, parsebin, appsink. GStreamer's threads only post notices; all else happens
- * on the caller's thread. */
+/* The chain is: source, parsebin, our pad. An appsink would drop the packets that a clip needs but
+ * does not show. GStreamer's threads only post notices; all else happens on the caller's. */
 #include "capture.h"
 
-#include <gst/app/gstappsink.h>
 #include <string.h>
 
 #define PATIENCE (100 * G_TIME_SPAN_MILLISECOND)
 
 enum {
-    FILE_BACKLOG = 8, /* packets */
+    FILE_BACKLOG = 16, /* packets */
     LIVE_BACKLOG = 64,
 };
 
 /* A sample has arrived; or with an error, a failure; or with neither, the end. */
 typedef struct {
+    GstSample *sample;
     VigilTime arrival;
     VigilError *error;
 } Notice;
 
 struct Capture {
-    GstElement *pipeline, *sink;
-    GAsyncQueue *notices;
-    bool ended;
+    GstElement *pipeline, *parser;
+    GstPad *outlet;
 
-    /* Written by the streaming thread before its first notice. */
+    GMutex lock;
+    GCond posted, room;
+    GQueue notices;
+    guint backlog;
+    bool closing;
+    bool needs_pacing;
+    int64_t zero; /* when the stream began, on the monotonic clock */
+
+    /* The streaming thread's, and fixed by its first notice but for the segment. */
+    GstSegment segment;
     bool described;
     VigilTime date;
     int orientation;
 
+    /* The caller's. */
+    bool ended;
     GstCaps *caps;
     char *format;
     Packet packet;
 };
 
 static void post(Capture *self, Notice notice) {
-    g_async_queue_push(self->notices, g_memdup2(&notice, sizeof notice));
+    g_mutex_lock(&self->lock);
+    g_queue_push_tail(&self->notices, g_memdup2(&notice, sizeof notice));
+    g_mutex_unlock(&self->lock);
+    g_cond_signal(&self->posted);
 }
 
-static void notice_free(void *notice) {
-    vigil_error_free(((Notice *)notice)->error);
+static Notice *next_notice(Capture *self) {
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    if (!self->notices.head)
+        g_cond_wait_until(&self->posted, &self->lock, g_get_monotonic_time() + PATIENCE);
+    /* Only at half, so that the two threads do not take turns for every packet. */
+    if (self->notices.length <= self->backlog / 2)
+        g_cond_signal(&self->room);
+    return g_queue_pop_head(&self->notices);
+}
+
+static void notice_free(Notice *notice) {
+    g_clear_pointer(&notice->sample, gst_sample_unref);
+    vigil_error_free(notice->error);
     g_free(notice);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Notice, notice_free)
+
+static int64_t to_stamp(const GstSegment *segment, GstClockTime time) {
+    guint64 distance;
+    int sign = segment->format == GST_FORMAT_TIME
+                   ? gst_segment_to_running_time_full(segment, GST_FORMAT_TIME, time, &distance)
+                   : 0;
+    return sign ? sign * (int64_t)((distance + GST_USECOND / 2) / GST_USECOND) : NO_STAMP;
 }
 
 static int orientation_of(const char *tag) {
@@ -67,32 +100,51 @@ static void read_tags(Capture *self, const GstTagList *tags) {
     }
 }
 
-/* Only the tags that precede the first packet count, so that no result depends on timing. */
-static void describe(Capture *self) {
-    g_autoptr(GstPad) pad = gst_element_get_static_pad(self->sink, "sink");
-    GstEvent *event;
-    for (guint i = 0; (event = gst_pad_get_sticky_event(pad, GST_EVENT_TAG, i)); i++) {
+static gboolean receive_event(GstPad *pad, GstObject *parent, GstEvent *event) {
+    Capture *self = gst_pad_get_element_private(pad);
+    if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT) {
+        gst_event_copy_segment(event, &self->segment);
+    } else if (GST_EVENT_TYPE(event) == GST_EVENT_EOS) {
+        post(self, (Notice){0});
+    } else if (GST_EVENT_TYPE(event) == GST_EVENT_TAG && !self->described) {
+        /* Only the tags that precede the first packet count, so that none depends on timing. */
         GstTagList *tags;
         gst_event_parse_tag(event, &tags);
         read_tags(self, tags);
-        gst_event_unref(event);
     }
-    self->described = true;
+    gst_event_unref(event);
+    return true;
 }
 
-static GstFlowReturn note_sample(GstAppSink *sink, gpointer data) {
-    Capture *self = data;
-    if (!self->described)
-        describe(self);
-    post(self, (Notice){.arrival = g_get_real_time()});
+/* False once the capture is closing. */
+static bool wait_for_turn(Capture *self, int64_t stamp) {
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    while (!self->closing && self->notices.length >= self->backlog)
+        g_cond_wait(&self->room, &self->lock);
+    if (self->needs_pacing && stamp != NO_STAMP) {
+        self->zero = self->zero ? self->zero : g_get_monotonic_time() - stamp;
+        while (!self->closing && g_cond_wait_until(&self->room, &self->lock, self->zero + stamp))
+            continue;
+    }
+    return !self->closing;
+}
+
+static GstFlowReturn receive_packet(GstPad *pad, GstObject *parent, GstBuffer *taken) {
+    Capture *self = gst_pad_get_element_private(pad);
+    g_autoptr(GstBuffer) buffer = taken;
+    g_autoptr(GstCaps) caps = gst_pad_get_current_caps(pad);
+    self->described = true;
+    if (!wait_for_turn(self, to_stamp(&self->segment, GST_BUFFER_DTS_OR_PTS(buffer))))
+        return GST_FLOW_FLUSHING;
+    g_autoptr(GstBuffer) kept = gstreamer_keep(buffer);
+    if (caps)
+        post(self, (Notice){gst_sample_new(kept, caps, &self->segment, NULL), g_get_real_time()});
     return GST_FLOW_OK;
 }
 
 static GstBusSyncReply note_message(GstBus *bus, GstMessage *message, gpointer self) {
     if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR)
         post(self, (Notice){.error = gstreamer_error(message)});
-    else if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_EOS)
-        post(self, (Notice){0});
     gst_message_unref(message);
     return GST_BUS_DROP;
 }
@@ -114,67 +166,71 @@ static gboolean needs_parsing(GstElement *bin, GstPad *pad, GstCaps *caps, Captu
            strcmp(type, "video/x-raw") != 0;
 }
 
-static GstPadProbeReturn drop(GstPad *pad, GstPadProbeInfo *info, gpointer unused) {
-    return GST_PAD_PROBE_DROP;
+static GstPadProbeReturn drop(GstPad *pad, GstPadProbeInfo *info, gpointer data) {
+    Capture *self = data;
+    if (!GST_IS_EVENT(info->data))
+        return GST_PAD_PROBE_DROP;
+    if (GST_EVENT_TYPE(info->data) == GST_EVENT_EOS && !gst_pad_is_linked(self->outlet))
+        post(self, (Notice){.error = vigil_error_new("it has no video")});
+    return GST_PAD_PROBE_OK;
 }
 
-static void ignore(GstPad *pad) {
-    gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_BUFFER_LIST, drop, NULL,
-                      NULL);
+static void ignore(Capture *self, GstPad *pad) {
+    gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_DATA_DOWNSTREAM, drop, self, NULL);
 }
 
 static void link_stream(GstElement *bin, GstPad *pad, Capture *self) {
     g_autoptr(GstCaps) caps = caps_of(pad);
-    g_autoptr(GstPad) sink = gst_element_get_static_pad(self->sink, "sink");
-    if (!is_video(caps) || gst_pad_link(pad, sink) != GST_PAD_LINK_OK)
-        ignore(pad);
+    if (!is_video(caps) || gst_pad_link(pad, self->outlet) != GST_PAD_LINK_OK)
+        ignore(self, pad);
 }
 
-static void check_streams(GstElement *bin, Capture *self) {
-    g_autoptr(GstPad) sink = gst_element_get_static_pad(self->sink, "sink");
-    if (!gst_pad_is_linked(sink))
-        post(self, (Notice){.error = vigil_error_new("it has no video")});
-}
-
-static void link_source(GstElement *source, GstPad *pad, GstElement *parser) {
-    g_autoptr(GstPad) sink = gst_element_get_static_pad(parser, "sink");
+static void link_source(GstElement *source, GstPad *pad, Capture *self) {
+    g_autoptr(GstPad) sink = gst_element_get_static_pad(self->parser, "sink");
     if (gst_pad_link(pad, sink) != GST_PAD_LINK_OK)
-        ignore(pad);
+        ignore(self, pad);
 }
 
-static VigilError *build(Capture *self, GstElement *source, bool paced) {
-    GstElement *parser;
+static VigilError *build(Capture *self, GstElement *source) {
     gst_bin_add(GST_BIN(self->pipeline), source);
-    VIGIL_TRY(gstreamer_add(self->pipeline, "parsebin", &parser));
-    VIGIL_TRY(gstreamer_add(self->pipeline, "appsink", &self->sink));
-    if (!gst_element_link(source, parser))
-        g_signal_connect(source, "pad-added", G_CALLBACK(link_source), parser);
-    g_signal_connect(parser, "autoplug-continue", G_CALLBACK(needs_parsing), self);
-    g_signal_connect(parser, "pad-added", G_CALLBACK(link_stream), self);
-    g_signal_connect(parser, "no-more-pads", G_CALLBACK(check_streams), self);
-    g_object_set(self->sink, "sync", false, "async", false, "enable-last-sample", false,
-                 "wait-on-eos", false, "max-buffers", paced ? LIVE_BACKLOG : FILE_BACKLOG, NULL);
-    GstAppSinkCallbacks callbacks = {.new_sample = note_sample};
-    gst_app_sink_set_callbacks(GST_APP_SINK(self->sink), &callbacks, self, NULL);
+    VIGIL_TRY(gstreamer_add(self->pipeline, "parsebin", &self->parser));
+    if (!gst_element_link(source, self->parser))
+        g_signal_connect(source, "pad-added", G_CALLBACK(link_source), self);
+    g_signal_connect(self->parser, "autoplug-continue", G_CALLBACK(needs_parsing), self);
+    g_signal_connect(self->parser, "pad-added", G_CALLBACK(link_stream), self);
+    gst_pad_set_element_private(self->outlet, self);
+    gst_pad_set_chain_function(self->outlet, receive_packet);
+    gst_pad_set_event_function(self->outlet, receive_event);
+    gst_pad_set_active(self->outlet, true);
     g_autoptr(GstBus) bus = gst_element_get_bus(self->pipeline);
     gst_bus_set_sync_handler(bus, note_message, self, NULL);
+    return NULL;
+}
 
+static void start(Capture *self, bool paced) {
     GstStateChangeReturn started = gst_element_set_state(self->pipeline, GST_STATE_PAUSED);
-    if (paced && started != GST_STATE_CHANGE_NO_PREROLL)
-        g_object_set(self->sink, "sync", true, NULL);
+    g_mutex_lock(&self->lock);
+    self->needs_pacing = paced && started != GST_STATE_CHANGE_NO_PREROLL;
+    g_mutex_unlock(&self->lock);
     if (started == GST_STATE_CHANGE_FAILURE ||
         gst_element_set_state(self->pipeline, GST_STATE_PLAYING) == GST_STATE_CHANGE_FAILURE)
         post(self, (Notice){.error = vigil_error_new("it does not start")});
-    return NULL;
 }
 
 VigilError *capture_new(GstElement *source, bool paced, Capture **capture) {
     Capture *self = g_new0(Capture, 1);
     self->pipeline = gst_object_ref_sink(gst_pipeline_new(NULL));
-    self->notices = g_async_queue_new_full(notice_free);
-    VigilError *error = build(self, source, paced);
+    self->outlet = gst_object_ref_sink(gst_pad_new("outlet", GST_PAD_SINK));
+    self->backlog = paced ? LIVE_BACKLOG : FILE_BACKLOG;
+    g_mutex_init(&self->lock);
+    g_cond_init(&self->posted);
+    g_cond_init(&self->room);
+    gst_segment_init(&self->segment, GST_FORMAT_UNDEFINED);
+    VigilError *error = build(self, source);
     if (error)
         g_clear_pointer(&self, capture_free);
+    else
+        start(self, paced);
     *capture = self;
     return error;
 }
@@ -182,9 +238,17 @@ VigilError *capture_new(GstElement *source, bool paced, Capture **capture) {
 void capture_free(Capture *capture) {
     if (!capture)
         return;
+    g_mutex_lock(&capture->lock);
+    capture->closing = true;
+    g_cond_broadcast(&capture->room);
+    g_mutex_unlock(&capture->lock);
     gst_element_set_state(capture->pipeline, GST_STATE_NULL);
     gst_object_unref(capture->pipeline);
-    g_async_queue_unref(capture->notices);
+    gst_object_unref(capture->outlet);
+    g_queue_clear_full(&capture->notices, (GDestroyNotify)notice_free);
+    g_mutex_clear(&capture->lock);
+    g_cond_clear(&capture->posted);
+    g_cond_clear(&capture->room);
     vigil_blob_unref(capture->packet.bytes);
     gst_clear_caps(&capture->caps);
     g_free(capture->format);
@@ -205,7 +269,7 @@ static void unmap(void *data) {
 
 /* NULL for a buffer with nothing in it, which is how some containers mark a dropped frame. */
 static VigilBlob *wrap(GstBuffer *buffer, const char *media_type) {
-    Mapping mapping = {.buffer = gstreamer_keep(buffer)};
+    Mapping mapping = {.buffer = gst_buffer_ref(buffer)};
     if (gst_buffer_get_size(buffer) == 0 ||
         !gst_buffer_map(mapping.buffer, &mapping.map, GST_MAP_READ)) {
         gst_buffer_unref(mapping.buffer);
@@ -213,14 +277,6 @@ static VigilBlob *wrap(GstBuffer *buffer, const char *media_type) {
     }
     return vigil_blob_wrap(media_type, mapping.map.data, mapping.map.size, unmap,
                            g_memdup2(&mapping, sizeof mapping));
-}
-
-static int64_t to_stamp(const GstSegment *segment, GstClockTime time) {
-    guint64 distance;
-    int sign = segment->format == GST_FORMAT_TIME
-                   ? gst_segment_to_running_time_full(segment, GST_FORMAT_TIME, time, &distance)
-                   : 0;
-    return sign ? sign * (int64_t)((distance + GST_USECOND / 2) / GST_USECOND) : NO_STAMP;
 }
 
 static void take_sample(Capture *self, GstSample *sample, VigilTime arrival) {
@@ -248,15 +304,13 @@ static void take_sample(Capture *self, GstSample *sample, VigilTime arrival) {
 VigilError *capture_next(Capture *capture, const Packet **packet) {
     *packet = NULL;
     g_clear_pointer(&capture->packet.bytes, vigil_blob_unref);
-    g_autofree Notice *notice = g_async_queue_timeout_pop(capture->notices, PATIENCE);
+    g_autoptr(Notice) notice = next_notice(capture);
     if (!notice)
         return NULL;
-    capture->ended = !notice->arrival;
+    capture->ended = !notice->sample;
     if (capture->ended)
-        return notice->error;
-    g_autoptr(GstSample) sample = gst_app_sink_try_pull_sample(GST_APP_SINK(capture->sink), 0);
-    if (sample && gst_sample_get_caps(sample))
-        take_sample(capture, sample, notice->arrival);
+        return g_steal_pointer(&notice->error);
+    take_sample(capture, notice->sample, notice->arrival);
     if (capture->packet.bytes)
         *packet = &capture->packet;
     return NULL;

@@ -3,7 +3,7 @@
 #include "decoder.h"
 
 #include <gst/video/video.h>
-#include <string.h>
+#include <stdatomic.h>
 #include <vigil/frame.h>
 
 #include "gstreamer.h"
@@ -18,8 +18,8 @@ struct Decoder {
     GstPad *inlet, *outlet;
     GAsyncQueue *pictures; /* a hardware decoder delivers on a thread of its own */
     GAsyncQueue *errors;
+    atomic_int damaged;
     GstVideoInfo info; /* of the pictures now arriving */
-    const char *name;
     int threads;
     char *format;
     int orientation;
@@ -62,7 +62,12 @@ static gboolean answer_query(GstPad *pad, GstObject *parent, GstQuery *query) {
 
 static GstBusSyncReply note_message(GstBus *bus, GstMessage *message, gpointer data) {
     Decoder *self = data;
+    g_autoptr(GError) failure = NULL;
     if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR)
+        gst_message_parse_error(message, &failure, NULL);
+    if (g_error_matches(failure, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE))
+        self->damaged++;
+    else if (failure)
         g_async_queue_push(self->errors, gstreamer_error(message));
     gst_message_unref(message);
     return GST_BUS_DROP;
@@ -85,28 +90,7 @@ static void tune(GstBin *bin, GstBin *inner, GstElement *element, Decoder *self)
     gstreamer_set(element, "threads", threads);
     gstreamer_set(element, "thread-type", "frame");
     gstreamer_set(element, "output-corrupt", "false");
-    gst_video_decoder_set_max_errors(GST_VIDEO_DECODER(element), -1);
-}
-
-/* decodebin asks in order of rank. A result of 0 tries the factory, and 2 passes it over. */
-static int choose(GstElement *bin, GstPad *pad, GstCaps *caps, GstElementFactory *factory,
-                  Decoder *self) {
-    g_autoptr(GstElementFactory) wanted = gst_element_factory_find(self->name);
-    bool rival = factory != wanted && gst_element_factory_can_sink_any_caps(wanted, caps) &&
-                 gst_element_factory_list_is_type(factory, GST_ELEMENT_FACTORY_TYPE_DECODER);
-    return rival ? 2 : 0;
-}
-
-static VigilError *prefer(Decoder *self, GstElement *decodebin) {
-    g_autoptr(GstElementFactory) wanted = gst_element_factory_find(self->name);
-    if (!wanted)
-        return vigil_error_new("GStreamer has no decoder '%s'; `gst-inspect-1.0` lists them",
-                               self->name);
-    /* decodebin never considers one of no rank, as the VA-API decoders are. */
-    if (gst_plugin_feature_get_rank(GST_PLUGIN_FEATURE(wanted)) < GST_RANK_MARGINAL)
-        gst_plugin_feature_set_rank(GST_PLUGIN_FEATURE(wanted), GST_RANK_MARGINAL);
-    g_signal_connect(decodebin, "autoplug-select", G_CALLBACK(choose), self);
-    return NULL;
+    gst_video_decoder_set_max_errors(GST_VIDEO_DECODER(element), 0); /* tell of every one */
 }
 
 static void attach_pads(Decoder *self, GstElement *decodebin) {
@@ -131,8 +115,6 @@ static VigilError *build(Decoder *self) {
     GstElement *decodebin;
     VIGIL_TRY(gstreamer_add(self->pipeline, "decodebin", &decodebin));
     VIGIL_TRY(gstreamer_add(self->pipeline, "videoconvert", &self->converter));
-    if (self->name)
-        VIGIL_TRY(prefer(self, decodebin));
     g_signal_connect(decodebin, "pad-added", G_CALLBACK(link_decoded), self);
     g_signal_connect(decodebin, "unknown-type", G_CALLBACK(note_unknown_type), self);
     g_signal_connect(decodebin, "deep-element-added", G_CALLBACK(tune), self);
@@ -144,10 +126,9 @@ static VigilError *build(Decoder *self) {
     return NULL;
 }
 
-VigilError *decoder_new(const char *name, int threads, Decoder **decoder) {
+VigilError *decoder_new(int threads, Decoder **decoder) {
     VIGIL_TRY(gstreamer_start());
     Decoder *self = g_new0(Decoder, 1);
-    self->name = name;
     self->threads = threads;
     self->pipeline = gst_object_ref_sink(gst_pipeline_new(NULL));
     self->pictures = g_async_queue_new_full(unmap_picture);
@@ -215,15 +196,20 @@ VigilError *decoder_push(Decoder *decoder, const Packet *packet) {
     if (!packet->key)
         GST_BUFFER_FLAG_SET(buffer, GST_BUFFER_FLAG_DELTA_UNIT);
 
+    int damaged = decoder->damaged;
     GstFlowReturn flow = gst_pad_push(decoder->inlet, buffer);
     VIGIL_TRY(g_async_queue_try_pop(decoder->errors));
-    if (flow != GST_FLOW_OK)
+    if (flow != GST_FLOW_OK && decoder->damaged == damaged)
         return vigil_error_new("the video can't be decoded (%s)", gst_flow_get_name(flow));
     return NULL;
 }
 
 void decoder_drain(Decoder *decoder) {
     gst_pad_push_event(decoder->inlet, gst_event_new_eos());
+}
+
+int decoder_damaged(const Decoder *decoder) {
+    return decoder->damaged;
 }
 
 static VigilPlanesFormat planes_format(GstVideoFormat format) {

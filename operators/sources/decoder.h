@@ -6,13 +6,14 @@
 
 typedef struct Decoder Decoder;
 
-/* `name` is a GStreamer decoder to prefer, or NULL. Each thread past the first holds a frame back.
- */
-VigilError *decoder_new(const char *name, int threads, Decoder **decoder);
+/* Each thread past the first holds a frame back. */
+VigilError *decoder_new(int threads, Decoder **decoder);
 void decoder_free(Decoder *decoder);
 
-/* After an error the decoder is of no more use. */
+/* A damaged packet is only counted. After an error the decoder is of no more use. */
 VigilError *decoder_push(Decoder *decoder, const Packet *packet);
+
+int decoder_damaged(const Decoder *decoder);
 
 /* Ends the stream, so that the frames held back can be pulled. */
 void decoder_drain(Decoder *decoder);

@@ -111,6 +111,7 @@ VigilError *feed_drain(Feed *feed) {
     if (feed->decoder) {
         decoder_drain(feed->decoder);
         error = pull_frames(feed);
+        feed->damaged += decoder_damaged(feed->decoder);
         g_clear_pointer(&feed->decoder, decoder_free);
     }
     release_recording(feed, VIGIL_TIME_END);
@@ -128,7 +129,7 @@ static int decoder_threads(const Feed *feed) {
 
 static VigilError *decode(Feed *feed, const Packet *packet) {
     if (!feed->decoder)
-        VIGIL_TRY(decoder_new(feed->input->decoder, decoder_threads(feed), &feed->decoder));
+        VIGIL_TRY(decoder_new(decoder_threads(feed), &feed->decoder));
     VigilError *error = decoder_push(feed->decoder, packet);
     if (!error)
         return pull_frames(feed);

@@ -10,6 +10,7 @@ typedef struct {
     VigilCameraInfo info; /* owns its texts */
     VigilCamera *camera;
     int64_t frames;   /* so far; of a recording alone, packets */
+    int64_t damaged;  /* packets that its past decoders refused */
     VigilTime latest; /* of the latest frame */
 
     /* Optional: sees each frame before the engine does. */

@@ -63,6 +63,7 @@ static VigilError *play_video(Feed *feed, const char *path, VigilBlob *file) {
     GstElement *source;
     VIGIL_TRY(gstreamer_make("filesrc", &source));
     g_object_set(source, "location", path, NULL);
+    container_lengthen_edits(file, source);
     g_autoptr(VigilError) error = video_play(feed, source, path);
     /* What a cut file still has is played, and the cut explains any other failure. */
     VIGIL_TRY(container_check(file));

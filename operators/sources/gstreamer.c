@@ -65,8 +65,12 @@ VigilError *gstreamer_error(GstMessage *message) {
     g_autoptr(GError) failure = NULL;
     g_autofree char *debug = NULL;
     gst_message_parse_error(message, &failure, &debug);
-    if (g_error_matches(failure, GST_STREAM_ERROR, GST_STREAM_ERROR_TYPE_NOT_FOUND))
+    if (g_error_matches(failure, GST_STREAM_ERROR, GST_STREAM_ERROR_TYPE_NOT_FOUND) ||
+        g_error_matches(failure, GST_STREAM_ERROR, GST_STREAM_ERROR_WRONG_TYPE))
         return vigil_error_new("not a video or a picture");
+
+    if (g_error_matches(failure, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_AUTHORIZED))
+        return vigil_error_new("the login was refused; check the user and password");
 
     /* The first line of the debug text is a place in GStreamer's source; the cause follows. */
     const char *detail = debug ? strchr(debug, '\n') : NULL;

@@ -52,7 +52,6 @@ static size_t receive(char *bytes, size_t one, size_t length, void *data) {
         if (!jpeg)
             return length;
         Packet packet = packet_of_jpeg(jpeg, g_get_real_time());
-        packet.still = self->interval > 1 && !is_stream(self);
         self->frames++;
         self->error = live_packet(self->live, &packet);
     }

@@ -20,6 +20,8 @@ static int64_t advance(Playback *playback, VigilTime time) {
     int64_t step = playback->packets > 0 ? time - playback->latest : 0;
     if (step > 0 || step < -LONGEST_GAP || playback->packets == 0)
         playback->latest = time;
+    if (step > 0 || playback->packets == 0)
+        playback->step = step > 0 ? MIN(step, LONGEST_GAP) : VIGIL_SECOND / USUAL_FPS;
     return CLAMP(step, 0, LONGEST_GAP);
 }
 
@@ -37,7 +39,7 @@ static void keep_pace(Input *input, int64_t step) {
 bool input_admit(Input *input, VigilTime *time, int64_t lead, uint64_t bytes, bool live) {
     Playback *playback = &input->playback;
     if (playback->rewound)
-        playback->shift = playback->latest + VIGIL_SECOND / USUAL_FPS - (*time - lead);
+        playback->shift = playback->latest + playback->step - (*time - lead);
     playback->rewound = false;
     *time += playback->shift;
 

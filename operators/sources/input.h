@@ -46,6 +46,7 @@ typedef struct {
     int64_t deadline; /* on the monotonic clock, or 0 */
     int64_t due;      /* when the latest packet was due, on the monotonic clock */
     VigilTime latest; /* of all packets so far */
+    int64_t step;     /* between the latest two, in microseconds */
     int64_t played;   /* microseconds */
     int64_t shift;    /* added to the times of a repeat */
     int64_t packets, bytes;
@@ -55,7 +56,7 @@ typedef struct {
 typedef struct {
     /* Options. */
     const VigilNode *source;
-    const char *id, *time_zone, *start, *since, *until, *table, *user, *password, *decoder;
+    const char *id, *time_zone, *start, *since, *until, *table, *user, *password;
     const char *const *cameras;
     double latitude, longitude, fps, speed, timeout, frozen_after, duration;
     int64_t max_size;

@@ -1,4 +1,6 @@
 /* A video with an end: a file, or a launch line that is not live. */
+#include <inttypes.h>
+
 #include "kinds.h"
 
 typedef struct {
@@ -57,8 +59,12 @@ VigilError *video_play(Feed *feed, GstElement *source, const char *file) {
     g_autoptr(Capture) capture = NULL;
     VIGIL_TRY(capture_new(source, false, &capture));
     int64_t before = feed->frames;
+    feed->damaged = 0;
     VIGIL_TRY(play_packets(feed, capture, file));
     VIGIL_TRY(feed_drain(feed));
+    if (feed->damaged > 0)
+        return vigil_error_new("the video is damaged: %" PRId64 " of its frames can't be decoded",
+                               feed->damaged);
     if (feed->frames == before && input_wait(feed->input, 0))
         return vigil_error_new("it has no picture that can be decoded");
     return NULL;
