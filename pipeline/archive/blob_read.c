@@ -1,7 +1,7 @@
 /* From references to blobs and back, and reading stored blobs. */
 #include "archive/blobs.h"
 #include "archive/layout.h"
-#include "archive/packs.h"
+#include "archive/packer.h"
 #include "archive/temporaries.h"
 
 #include <string.h>
@@ -123,6 +123,8 @@ VigilBlob *blobs_open(Index *index, const VigilHash *hash) {
         index_select(index, "SELECT id, length, type FROM vigil_blobs WHERE hash = ?", "h", hash);
     if (!index_next(index, found))
         return NULL;
+    if (index->packer)
+        packer_flush(index->packer);
     Stored *stored = g_new(Stored, 1);
     *stored = (Stored){index->folder, pin_ref(index->pin), sqlite3_column_int64(found, 1),
                        g_array_new(false, false, sizeof(Chunk))};

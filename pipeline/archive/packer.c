@@ -2,6 +2,7 @@
 #include "archive/layout.h"
 
 #include <fcntl.h>
+#include <string.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 #include <vigil/time.h>
@@ -10,8 +11,8 @@
 enum {
     /* Left free, so that the index can still record deletions and outboxes can take alerts. */
     RESERVE_BYTES = 32 << 20,
-    RESERVE_SHARE = 16, /* but no more than this part of a small disk */
-    WRITE_BEHIND = 512 << 10
+    RESERVE_SHARE = 16,     /* but no more than this part of a small disk */
+    BUFFER_SIZE = 512 << 10 /* large, aligned writes cost the kernel least */
 };
 
 struct Packer {
@@ -19,7 +20,9 @@ struct Packer {
     int64_t pack_size;
     File file; /* the pack being written */
     int64_t pack, length;
-    int64_t unsent;      /* bytes that the disk has not been asked for yet */
+    char *buffer; /* holds the last `buffered` bytes of that length */
+    size_t buffered;
+    bool appends;        /* new bytes, which unlike compaction must leave the reserve free */
     char *extended;      /* the path of the pack that was there before */
     int64_t extended_at; /* and its length then */
     GArray *made;        /* the numbers of new packs */
@@ -33,7 +36,30 @@ Packer *packer_new(Index *index, int64_t pack_size) {
     return packer;
 }
 
+static VigilError *check_room(const char *folder, size_t size) {
+    struct statvfs disk;
+    if (statvfs(folder, &disk) != 0 || !disk.f_blocks)
+        return NULL;
+    uint64_t reserve = MIN(RESERVE_BYTES, disk.f_blocks * disk.f_frsize / RESERVE_SHARE);
+    bool fits = disk.f_bavail * disk.f_frsize >= reserve + size;
+    return fits ? NULL : vigil_error_new("%s: the disk is full", folder);
+}
+
+void packer_flush(Packer *packer) {
+    Index *index = packer->index;
+    size_t size = packer->buffered;
+    int64_t offset = packer->length - size;
+    packer->buffered = 0;
+    if (!size || index_fail(index, packer->appends ? check_room(index->folder, size) : NULL) ||
+        index_fail(index, file_write(&packer->file, offset, packer->buffer, size)))
+        return;
+    /* The disk works while we hash the next blobs, and leaves the sync little to wait for. */
+    if (packer->length % BUFFER_SIZE == 0)
+        sync_file_range(packer->file.descriptor, offset, size, SYNC_FILE_RANGE_WRITE);
+}
+
 void packer_sync(Packer *packer) {
+    packer_flush(packer);
     if (!packer->file.path || packer->index->error)
         return;
     index_fail(packer->index, file_sync(&packer->file));
@@ -61,7 +87,7 @@ static VigilError *create_pack(Packer *packer, const char *folder) {
 int64_t packer_begin_pack(Packer *packer, const char *folder) {
     Index *index = packer->index;
     packer_sync(packer);
-    packer->length = packer->unsent = 0;
+    packer->length = 0;
     packer->pack = index_number(index, "SELECT last_pack + 1 FROM vigil_archive", "");
     while (!is_free(index->folder, folder, packer->pack))
         packer->pack++;
@@ -103,34 +129,22 @@ static void resume_open_pack(Packer *packer) {
 }
 
 int64_t packer_write(Packer *packer, const void *bytes, size_t size) {
-    int64_t offset = packer->length;
-    if (packer->index->error ||
-        index_fail(packer->index, file_write(&packer->file, offset, bytes, size)))
-        return offset;
-    packer->length += size;
-    packer->unsent += size;
-    /* The disk works while we hash the next blobs, and leaves the sync little to wait for. */
-    if (packer->unsent >= WRITE_BEHIND) {
-        int64_t page = sysconf(_SC_PAGESIZE);
-        int64_t start = packer->length - packer->unsent, end = packer->length / page * page;
-        sync_file_range(packer->file.descriptor, start, end - start, SYNC_FILE_RANGE_WRITE);
-        packer->unsent = packer->length - end;
+    if (!packer->buffer)
+        packer->buffer = g_malloc(BUFFER_SIZE);
+    for (size_t done = 0, count; done < size; done += count) {
+        count = MIN(size - done, (size_t)(BUFFER_SIZE - packer->length % BUFFER_SIZE));
+        memcpy(packer->buffer + packer->buffered, (const char *)bytes + done, count);
+        packer->buffered += count;
+        packer->length += count;
+        if (packer->length % BUFFER_SIZE == 0)
+            packer_flush(packer);
     }
-    return offset;
-}
-
-static VigilError *check_room(const char *folder, size_t size) {
-    struct statvfs disk;
-    if (statvfs(folder, &disk) != 0 || !disk.f_blocks)
-        return NULL;
-    uint64_t reserve = MIN(RESERVE_BYTES, disk.f_blocks * disk.f_frsize / RESERVE_SHARE);
-    bool fits = disk.f_bavail * disk.f_frsize >= reserve + size;
-    return fits ? NULL : vigil_error_new("%s: the disk is full", folder);
+    return packer->length - size;
 }
 
 Chunk packer_append(Packer *packer, const void *bytes, size_t size) {
     Index *index = packer->index;
-    index_fail(index, check_room(index->folder, size));
+    packer->appends = true;
     bool first = !packer->file.path;
     if (first)
         resume_open_pack(packer);
@@ -155,6 +169,7 @@ void packer_finish(Packer *packer, Outcome outcome) {
         vigil_error_free(pack_settle(packer->index->folder, g_array_index(packer->made, int64_t, i),
                                      outcome == OUTCOME_COMMITTED));
     g_array_unref(packer->made);
+    g_free(packer->buffer);
     g_free(packer->extended);
     g_free(packer);
 }

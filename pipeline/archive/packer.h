@@ -16,6 +16,9 @@ int64_t packer_begin_pack(Packer *packer, const char *folder);
 /* Appends to the pack that was last begun, however full, and returns the offset. */
 int64_t packer_write(Packer *packer, const void *bytes, size_t size);
 
+/* Hands what was written to the system, so that it can be read back. */
+void packer_flush(Packer *packer);
+
 /* Counts what a crash left at the end of the open pack as garbage. */
 void packer_count_leftovers(Packer *packer);
 
