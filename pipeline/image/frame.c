@@ -82,10 +82,8 @@ VigilError *vigil_frame_wrap(const VigilPlanes *planes, VigilRelease release, vo
 
 static VigilError *picture_of(VigilBlob *frame, Picture *picture) {
     *picture = (Picture){.blob = frame};
-    if (!frame)
-        return vigil_error_new("there is no picture");
-    picture->planes = vigil_blob_attached(frame, &wrapped_key);
     VIGIL_TRY(header_read(frame, &picture->header));
+    picture->planes = vigil_blob_attached(frame, &wrapped_key);
     const VigilExif *stored = &picture->header->exif;
     picture->turn =
         turn_of(picture->planes ? picture->planes->orientation : stored->orientation.integer);

@@ -40,8 +40,7 @@ static VigilError *peek(Cursor *cursor, size_t count, const uint8_t **bytes) {
     VIGIL_TRY(need(cursor, count));
     if (cursor->at + count > cursor->buffered_to) {
         size_t length = MIN(count + READ_AHEAD, vigil_blob_length(cursor->blob) - cursor->at);
-        g_free(cursor->buffer);
-        cursor->buffer = g_malloc(length);
+        cursor->buffer = g_realloc(cursor->buffer, length);
         VIGIL_TRY(vigil_blob_read(cursor->blob, cursor->at, cursor->buffer, length));
         cursor->buffered_from = cursor->at;
         cursor->buffered_to = cursor->at + length;
@@ -143,11 +142,13 @@ static void header_free(void *data) {
 }
 
 VigilError *header_read(VigilBlob *frame, const Header **header) {
+    if (!frame)
+        return vigil_error_new("there is no picture");
     *header = vigil_blob_attached(frame, &header_key);
     if (*header)
         return NULL;
     Header *made = g_new0(Header, 1);
-    Cursor cursor = {.blob = frame};
+    Cursor cursor = {.blob = frame, .buffer = g_malloc(READ_AHEAD)};
     VigilError *error = walk(&cursor, made);
     g_free(cursor.buffer);
     if (error)

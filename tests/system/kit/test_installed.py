@@ -39,7 +39,7 @@ def shell(script, folder, installed):
     return result.stdout
 
 
-@pytest.mark.parametrize("page", ["plugins"])
+@pytest.mark.parametrize("page", ["plugins", "replay"])
 def test_a_tutorial_works_and_prints_what_it_shows(page, tmp_path, installed):
     """Runs the `sh` blocks in one shell. Each `text` block is in the output; `...` is anything."""
     text = (ROOT / "docs" / f"{page}.md").read_text()
