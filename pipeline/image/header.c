@@ -148,7 +148,7 @@ VigilError *header_read(VigilBlob *frame, const Header **header) {
     if (*header)
         return NULL;
     Header *made = g_new0(Header, 1);
-    Cursor cursor = {.blob = frame, .buffer = g_malloc(READ_AHEAD)};
+    Cursor cursor = {.blob = frame, .buffer = g_malloc0(READ_AHEAD)};
     VigilError *error = walk(&cursor, made);
     g_free(cursor.buffer);
     if (error)

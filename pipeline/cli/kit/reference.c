@@ -3,6 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+/* A maximum this large only guards against overflow. */
+#define UNREMARKABLE_LIMIT 1e9
+
 static const char *or_empty(const char *text) {
     return text ? text : "";
 }
@@ -35,6 +38,8 @@ static char *quantity(VigilOptionKind kind, double number) {
     for (size_t i = 0; i < G_N_ELEMENTS(units) && number != 0; i++)
         if (units[i].kind == kind && fmod(number, units[i].size) == 0)
             return g_strdup_printf("%.15g%s", number / units[i].size, units[i].name);
+    if (kind == VIGIL_KIND_DURATION && number > 0 && number < 1)
+        return g_strdup_printf("%.15gms", number * 1000);
     return g_strdup_printf("%.15g%s", number, kind == VIGIL_KIND_DURATION ? "s" : "");
 }
 
@@ -65,7 +70,7 @@ static char *help_of(const VigilOption *option) {
         g_autofree char *choices = g_strjoinv(", ", (char **)option->choices);
         return g_strdup_printf("%s (one of %s)", help, choices);
     }
-    if (option->max > option->min)
+    if (option->max > option->min && option->max < UNREMARKABLE_LIMIT)
         return g_strdup_printf("%s (%s to %s)", help, min, max);
     return option->min != 0 ? g_strdup_printf("%s (at least %s)", help, min) : g_strdup(help);
 }
