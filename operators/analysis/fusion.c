@@ -9,8 +9,9 @@
 #define CANDIDATES_A_READ 4
 #define MAX_CANDIDATES (FUSION_MAX_READS * CANDIDATES_A_READ + VIGIL_MAX_READINGS)
 
-#define BLUNDER 0.002    /* any read may be of something else altogether */
-#define INDEPENDENCE 0.5 /* independent reads gained by doubling the frames */
+#define BLUNDER 0.001    /* any read may be of something else altogether */
+#define INDEPENDENCE 0.3 /* independent reads gained by doubling the frames */
+#define SCATTER 0.05     /* chance that two reads mean the same text by "some other" */
 #define FADING 0.98      /* of a read's weight with each new one, so that none stays for ever */
 #define MAX_CONFIDENCE 0.999
 
@@ -148,8 +149,7 @@ static void fuse(Fusion *fusion) {
     Candidate candidates[MAX_CANDIDATES];
     int count = gather(fusion, evidence, candidates);
 
-    /* The unlisted texts are many, and are not the same ones in every frame. */
-    double sum = pow(0.5, independent - 1);
+    double sum = pow(SCATTER, independent - 1);
     for (int r = 0; r < fusion->count; r++)
         sum *= pow(evidence[r].unlisted, independent * fusion->weights[r] / total);
     for (Candidate *c = candidates; c < candidates + count; c++) {

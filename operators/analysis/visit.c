@@ -48,7 +48,8 @@ static VigilBox in_fractions(VigilBox box, const Look *look) {
 static bool is_leaving(const Trail *trail, const Look *look) {
     /* A plate that creeps out of the picture only seems to shrink against the edge. */
     bool slipping = !box_holds(look->bounds, vigil_box_grow(trail->last, 2, 2)) &&
-                    vigil_box_area(trail->last) < 0.8 * vigil_box_area(trail->spot);
+                    (!trail_is_parked(trail) ||
+                     vigil_box_area(trail->last) < 0.8 * vigil_box_area(trail->spot));
     return slipping ||
            !box_holds(look->bounds, trail_predict(trail, look->time + VIGIL_SECOND / 2));
 }
@@ -79,7 +80,8 @@ void visit_see(Visit *visit, const Look *look, const Detection *detection,
         fusion_add(detection->wholeness == PLATE_WHOLE ? &visit->whole : &visit->grazed,
                    &detection->read, fmin(box.width, 2.5 * LEGIBLE_WIDTH) * detection->score);
     visit->latest = detection->read;
-    visit->score = fmax(visit->score, detection->score);
+    if (read_confidence(&detection->read) >= rules->least_confidence)
+        visit->score = fmax(visit->score, detection->score);
     visit->clear_views += detection->wholeness == PLATE_WHOLE && box.width >= LEGIBLE_WIDTH &&
                           detection->score >= CLEAR_SCORE;
     visit->missed_since = VIGIL_TIME_END;
@@ -136,6 +138,16 @@ bool visit_is_overdue(const Visit *visit, VigilTime time, const VisitRules *rule
     return visit->missed_since < time - (VigilTime)(rules->gap * HIDDEN_GAPS * VIGIL_SECOND);
 }
 
+/* For a detection within reach whose text is no help. */
+static bool place_alone_ties(const Visit *visit, const Look *look, VigilBox box, double distance) {
+    const Trail *trail = &visit->trail;
+    if (trail_is_parked(trail))
+        return vigil_box_overlap(trail->last, box) > 0.5; /* not one that only passes near */
+    if (trail->length == 1)
+        return distance <= 0.6;
+    return box_holds(look->bounds, box_centre(trail_predict(trail, look->time)));
+}
+
 double visit_affinity(const Visit *visit, const Look *look, const Detection *detection,
                       const VisitRules *rules) {
     const Read *known = visit_read(visit)->count ? visit_read(visit) : &visit->latest;
@@ -146,18 +158,14 @@ double visit_affinity(const Visit *visit, const Look *look, const Detection *det
     if (detection->wholeness != PLATE_WHOLE || visit->whole.count == 0)
         certainty /= 2;
     double distance = trail_distance(&visit->trail, detection->box, look->time);
-    bool alike = likeness >= 0.5;
+
     /* A told visit wins its own plate back from any stray piece of itself. */
     double by_text = 3 * likeness * likeness + (likeness == 1 && visit->told.count > 0 ? 2.5 : 0);
 
-    VigilBox expected = box_centre(trail_predict(&visit->trail, look->time));
-    if (distance <= 1 && (alike || box_holds(look->bounds, expected))) {
-        /* An unlike reading where a parked plate is may be a passing one, and must not drag it. */
-        bool fits = alike || (certainty < 0.6 &&
-                              (!trail_is_parked(&visit->trail) ||
-                               vigil_box_overlap(visit->trail.spot, detection->box) > 0.5));
-        return fits ? 2 - distance + by_text : 0;
-    }
+    if (distance <= 1 &&
+        (likeness >= 0.5 ||
+         (certainty < 0.6 && place_alone_ties(visit, look, detection->box, distance))))
+        return 2 - distance + by_text;
     if (visit_is_overdue(visit, look->time, rules))
         return 0;
     /* Out of reach, only the text can tie them. Fleets have plates that differ in one character. */

@@ -31,7 +31,7 @@ typedef struct {
     const char *zone, *direction; /* interned */
     Told told;
 
-    double score;    /* the detector's best */
+    double score;    /* the detector's best, of the views that were legible */
     int clear_views; /* whole, large and surely a plate */
     int misses;
     VigilTime missed_since; /* VIGIL_TIME_END unless it was missed since it was last seen */

@@ -35,7 +35,9 @@ class Clip:
         if not self.once.exists():
             generator = ROOT / "testdata" / "generator" / "generate.py"
             options = ["--traffic", self.once.stem, "--seconds", str(seconds)]
-            subprocess.run([sys.executable, "-B", generator, "clip", self.once, *options], check=True)
+            subprocess.run(
+                [sys.executable, "-B", generator, "clip", self.once, *options], check=True
+            )
         if not self.looped.exists():
             copy = ["-stream_loop", str(loops - 1), "-i", str(self.once), "-c", "copy"]
             subprocess.run(["ffmpeg", "-v", "error", *copy, self.looped], check=True)

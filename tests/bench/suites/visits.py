@@ -1,6 +1,7 @@
 """How often a visit is right, beside the most confident of all the frames that show its plate."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -25,7 +26,7 @@ stages:
   camera: {source: "${source}"}
   find_plates:
   read_plate:
-  filter: {where: plate IS NOT NULL}
+  filter: {where: confidence >= 0.5}
   print: {format: json, fields: [time, plate, confidence]}
 """
 
@@ -55,10 +56,15 @@ def readings(output: str, fleet: list[passes.Car], conditions: Conditions) -> li
     return found
 
 
-def cars_right(found: list[Reading]) -> int:
+def tally(found: list[Reading]) -> Counter[str]:
     """Of each car's readings, only the most confident counts."""
     best = {each.car: each for each in sorted(found, key=lambda each: each.confidence)}
-    return sum(each.right for each in best.values())
+    return Counter("right" if each.right else "wrong" for each in best.values())
+
+
+def compared(work: str, visits: Counter[str], frames: Counter[str]) -> Row:
+    measured = f"{visits['right']} right, {visits['wrong']} wrong, {visits['extra']} extra"
+    return Row(work, measured, f"best frame: {frames['right']} right, {frames['wrong']} wrong")
 
 
 def calibration(visits: list[Reading]) -> Iterator[Row]:
@@ -78,17 +84,21 @@ def rows() -> Iterator[Row]:
     fleet = passes.cars(photos, CARS)
     config = CACHE / "every-frame.yaml"
     config.write_text(EVERY_FRAME)
-    all_visits, fused, single = [], 0, 0
+    all_visits: list[Reading] = []
+    all_fused: Counter[str] = Counter()
+    all_single: Counter[str] = Counter()
     for conditions in ALL_CONDITIONS:
         path = clip(fleet, conditions)
         visits = readings(cost([VIGIL, "watch", path, "--json"]).stdout, fleet, conditions)
         output = cost([VIGIL, "run", config, "--set", f"source={path}"]).stdout
-        right, best = cars_right(visits), cars_right(readings(output, fleet, conditions))
-        extra = len(visits) - len({each.car for each in visits})
-        wrong = len(visits) - extra - right
-        measured = f"{right} right, {wrong} wrong, {extra} extra"
-        yield Row(f"{len(fleet)} cars, {conditions.name}", measured, f"best frame: {best} right")
+        fused, single = tally(visits), tally(readings(output, fleet, conditions))
+        fused["extra"] = len(visits) - fused.total()
+        yield compared(f"{len(fleet)} cars, {conditions.name}", fused, single)
         all_visits += visits
-        fused, single = fused + right, single + best
-    yield Row("all", f"{fused} right", f"best frame: {single} right", "more", fused > single)
+        all_fused += fused
+        all_single += single
+    total = compared("all", all_fused, all_single)
+    total.target = "a greater lead of right over wrong"
+    total.met = all_fused["right"] - all_fused["wrong"] > all_single["right"] - all_single["wrong"]
+    yield total
     yield from calibration(all_visits)
