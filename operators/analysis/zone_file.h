@@ -6,8 +6,8 @@
 
 typedef struct ZoneFile ZoneFile;
 
-/* `*file` is owned. A missing file has no zones until it appears. `path` must outlive it. */
-VigilError *zone_file_open(const char *path, ZoneFile **file);
+/* `*result` is owned. A missing file has no zones until it appears. `path` must outlive it. */
+VigilError *zone_file_open(const char *path, ZoneFile **result);
 void zone_file_free(ZoneFile *file);
 
 /* Owned: the camera's zones as the file has them now, or NULL. */
