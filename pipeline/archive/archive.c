@@ -137,7 +137,7 @@ VigilError *vigil_archive_open(const char *folder, VigilArchiveMode mode, VigilA
     g_autofree char *absolute = realpath(folder, NULL);
     if (!absolute)
         return file_error(folder);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writers_mutex);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writers_mutex);
     VigilArchive *opened = mode == VIGIL_ARCHIVE_READ ? NULL : find_writer(absolute);
     if (!opened) {
         opened = g_new0(VigilArchive, 1);
@@ -159,7 +159,7 @@ VigilError *vigil_archive_open(const char *folder, VigilArchiveMode mode, VigilA
 }
 
 void vigil_archive_close(VigilArchive *archive) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writers_mutex);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writers_mutex);
     if (!archive || --archive->users > 0)
         return;
     writers = g_slist_remove(writers, archive);
@@ -167,7 +167,7 @@ void vigil_archive_close(VigilArchive *archive) {
 }
 
 bool vigil_archive_is_taken(const char *folder) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writers_mutex);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writers_mutex);
     g_autofree char *absolute = realpath(folder, NULL);
     g_auto(File) lock = {0};
     bool taken = false;

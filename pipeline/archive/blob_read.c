@@ -77,7 +77,7 @@ static VigilError *read_plain(const Stored *stored, uint64_t number, File *file,
 
 static VigilError *read_part(Stored *stored, uint64_t offset, File *file, uint8_t *buffer,
                              size_t length) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&stored->mutex);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&stored->mutex);
     uint64_t number = offset / CHUNK_SIZE;
     if (!stored->bytes || stored->number != number) {
         g_autofree uint8_t *plain = g_malloc(plain_size(stored, number));

@@ -123,7 +123,7 @@ static VigilError *compact_index(VigilArchive *archive) {
     transaction_begin(archive, index);
     index_script(index, "PRAGMA incremental_vacuum");
     VIGIL_TRY(transaction_end(archive, index));
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&archive->mutex);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&archive->mutex);
     /* It does not wait for a long query, since every write would wait behind it. */
     int64_t patience = index_number(index, "PRAGMA busy_timeout", "");
     index_script(index, "PRAGMA busy_timeout = 100; PRAGMA wal_checkpoint(TRUNCATE)");

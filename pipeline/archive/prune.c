@@ -3,6 +3,7 @@
 #include "archive/blobs.h"
 #include "archive/tables.h"
 
+#include <vigil/log.h>
 #include <vigil/upkeep.h>
 
 enum {
@@ -31,6 +32,19 @@ static void clear_table(void *data) {
     g_free(((Table *)data)->deletion);
 }
 
+/* An archive's tables differ, and a condition on `plate` is meant for those that have one. */
+static VigilError *try_condition(const Pruner *pruner, const char *table) {
+    const VigilPruning *pruning = pruner->pruning;
+    if (!pruning->where)
+        return NULL;
+    g_autofree char *sql = sql_format("SELECT 1 FROM \"%w\" WHERE (%s\n)", table, pruning->where);
+    VigilRows *rows = NULL;
+    VigilError *error = vigil_archive_query(
+        pruner->archive, &(VigilQuery){sql, .functions = pruning->functions}, &rows);
+    vigil_rows_free(rows);
+    return vigil_error_prefix(error, "table '%s'", table);
+}
+
 static VigilError *choose_tables(const Pruner *pruner) {
     const VigilPruning *pruning = pruner->pruning;
     g_autoptr(Index) index = NULL;
@@ -46,6 +60,12 @@ static VigilError *choose_tables(const Pruner *pruner) {
             return vigil_error_new("%s has no table '%s'", index->folder, *name);
         if (!time && !chosen)
             continue;
+        VigilError *unfit = chosen ? NULL : try_condition(pruner, *name);
+        if (unfit) {
+            vigil_log(VIGIL_LOG_INFO, "passing over %s", vigil_error_message(unfit));
+            vigil_error_free(unfit);
+            continue;
+        }
         if (!time && pruning->before)
             return vigil_error_new("table '%s' has no time column, so its rows have no age", *name);
         Table table = {g_strdup(*name), time,
@@ -53,7 +73,7 @@ static VigilError *choose_tables(const Pruner *pruner) {
         g_array_append_val(pruner->tables, table);
     }
     if (!pruner->tables->len && *all)
-        return vigil_error_new("no table has a time column; name the tables to prune");
+        return vigil_error_new("no table with a time column fits; name the tables to prune");
     return index_error(index);
 }
 

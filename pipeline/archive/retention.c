@@ -44,7 +44,7 @@ static VigilError *prune_by_age(VigilRetention *rule, VigilTally *deleted) {
 }
 
 static VigilError *measure(VigilArchive *archive, int64_t *size) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&archive->mutex);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&archive->mutex);
     *size = index_number(archive->index, "SELECT sum(length) FROM vigil_packs", "") +
             archive_index_size(archive->index);
     return index_error(archive->index);
@@ -86,7 +86,7 @@ static VigilError *apply_rules(const Janitor *janitor) {
 
 static void *run_janitor(void *data) {
     Janitor *janitor = data;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&janitor->mutex);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&janitor->mutex);
     for (int seconds = ROUND_SECONDS; janitor->rules->len;) {
         int64_t until = g_get_monotonic_time() + seconds * G_TIME_SPAN_SECOND;
         if (g_cond_wait_until(&janitor->stopped, &janitor->mutex, until))
@@ -105,7 +105,7 @@ VigilRetention *vigil_retention_start(VigilArchive *archive, const char *table, 
     g_return_val_if_fail(archive->index, NULL);
     VigilRetention *rule = g_new(VigilRetention, 1);
     *rule = (VigilRetention){archive, g_strdup(table), keep_for, max_size};
-    g_autoptr(GMutexLocker) janitors = g_mutex_locker_new(&janitors_mutex);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) janitors = g_mutex_locker_new(&janitors_mutex);
     if (!archive->janitor) {
         archive->janitor = g_new(Janitor, 1);
         *archive->janitor = (Janitor){archive, .rules = g_ptr_array_new()};
@@ -113,7 +113,7 @@ VigilRetention *vigil_retention_start(VigilArchive *archive, const char *table, 
         g_cond_init(&archive->janitor->stopped);
     }
     Janitor *janitor = archive->janitor;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&janitor->mutex);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&janitor->mutex);
     g_ptr_array_add(janitor->rules, rule);
     if (!janitor->thread)
         janitor->thread = g_thread_new("retention", run_janitor, janitor);
@@ -132,7 +132,7 @@ static void free_janitor(Janitor *janitor) {
 VigilError *vigil_retention_stop(VigilRetention *retention) {
     if (!retention)
         return NULL;
-    g_autoptr(GMutexLocker) janitors = g_mutex_locker_new(&janitors_mutex);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) janitors = g_mutex_locker_new(&janitors_mutex);
     Janitor *janitor = retention->archive->janitor;
     g_mutex_lock(&janitor->mutex);
     retention->next_age_check = 0;

@@ -7,6 +7,11 @@
 void transaction_begin(VigilArchive *archive, Index *index) {
     g_mutex_lock(&archive->mutex);
     index->packer = packer_new(index, archive->pack_size);
+    /* SQLite would go on writing to a file that nobody can open again. */
+    int gone = false;
+    sqlite3_file_control(index->db, "main", SQLITE_FCNTL_HAS_MOVED, &gone);
+    if (gone)
+        index_fail(index, vigil_error_new("%s was removed or replaced while in use", index->path));
     index_run(index, "BEGIN IMMEDIATE", "");
 }
 

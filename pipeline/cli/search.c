@@ -119,6 +119,12 @@ static VigilError *pass_match(Matcher *matcher, const VigilValue *row, const Vig
     return error;
 }
 
+static bool fold_alike(VigilReading a, VigilReading b) {
+    vigil_plate_fold(a.text);
+    vigil_plate_fold(b.text);
+    return strcmp(a.text, b.text) == 0;
+}
+
 static VigilError *match_row(void *data, const VigilValue *row) {
     Matcher *matcher = data;
     const VigilValue *plate = &row[matcher->plate_column], *others = &row[matcher->kept_columns];
@@ -126,9 +132,11 @@ static VigilError *match_row(void *data, const VigilValue *row) {
     int count =
         vigil_readings_parse(others->type == VIGIL_TYPE_TEXT ? others->text : NULL, readings);
     /* A plate that was corrected since counts for more than what was read. */
-    if (plate->type == VIGIL_TYPE_TEXT && (!count || strcmp(readings[0].text, plate->text) != 0)) {
-        readings[0].probability = 1;
-        count = vigil_plate_normalise(plate->text, readings[0].text);
+    VigilReading stored = {.probability = 1};
+    if (plate->type == VIGIL_TYPE_TEXT && vigil_plate_normalise(plate->text, stored.text) &&
+        (!count || !fold_alike(stored, readings[0]))) {
+        readings[0] = stored;
+        count = 1;
     }
     VigilListQuery query = {readings, count, matcher->search->exact, g_get_real_time()};
     for (guint i = 0; count && i < matcher->lists->len; i++) {

@@ -228,17 +228,12 @@ static VigilError *add_joins(Draft *draft, char *const *options) {
     return NULL;
 }
 
-static VigilError *find_function(const Asker *asker, const char *name,
-                                 const VigilFunction **found) {
-    g_autofree const VigilPlugin **plugins = NULL;
-    VIGIL_TRY(vigil_registry_plugins(asker->registry, &plugins));
-    for (const VigilPlugin **plugin = plugins; *plugin; plugin++)
-        for (const VigilFunction *const *at = (*plugin)->functions; at && *at; at++)
-            if (g_ascii_strcasecmp((*at)->name, name) == 0) {
-                *found = *at;
-                return NULL;
-            }
-    return vigil_error_new("no function '%s'; `vigil inspect` lists them", name);
+static const VigilFunction *find_function(const VigilPlugin *const *plugins, const char *name) {
+    for (; *plugins; plugins++)
+        for (const VigilFunction *const *at = (*plugins)->functions; at && *at; at++)
+            if (g_ascii_strcasecmp((*at)->name, name) == 0)
+                return *at;
+    return NULL;
 }
 
 /* The column that is named as the argument is, or else the first picture, box or time. */
@@ -270,8 +265,11 @@ static VigilError *choose_columns(const Draft *draft, const VigilFunction *funct
 static VigilError *add_filter(Draft *draft, const Asker *asker, const ShortForm *form) {
     const char *open = strchr(form->filter, '('), *close = strrchr(form->filter, ')');
     const char *name = text("%.*s", (int)strcspn(form->filter, "( "), form->filter);
-    const VigilFunction *function = NULL;
-    VIGIL_TRY(find_function(asker, name, &function));
+    g_autofree const VigilPlugin **plugins = NULL;
+    VIGIL_TRY(vigil_registry_plugins(asker->registry, &plugins));
+    const VigilFunction *function = find_function(plugins, name);
+    if (!function)
+        return vigil_error_new("no function '%s'; `vigil inspect` lists them", name);
     int count = 0;
     while (count < VIGIL_MAX_ARGUMENTS && function->arguments[count].name)
         count++;

@@ -3,8 +3,8 @@
 #include "ask.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum {
     BATCH_BYTES = 16 << 20,
@@ -17,7 +17,7 @@ static const VigilColumn columns[] = {{"file", VIGIL_TYPE_TEXT}, {"content", VIG
 typedef struct {
     VigilArchive *archive;
     const char *table;
-    struct stat home; /* of the archive, which is never imported into itself */
+    const char *home; /* the archive's real path */
     GArray *batch;    /* the values of rows that are not stored yet */
     uint64_t batch_bytes, bytes, files;
     bool some_failed;
@@ -76,13 +76,22 @@ static int compare_paths(const void *a, const void *b) {
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
+/* Even opening and closing its index would drop the locks that SQLite holds. */
+static bool is_part_of_archive(const Importer *importer, const char *path) {
+    g_autofree char *real = realpath(path, NULL);
+    if (!real || !g_str_has_prefix(real, importer->home))
+        return false;
+    const char *rest = real + strlen(importer->home);
+    return g_str_has_prefix(rest, "/index.db") || strcmp(rest, "/format") == 0 ||
+           strcmp(rest, "/packs") == 0;
+}
+
 /* A link to a folder is followed only where it was `named`, so that no walk runs in circles. */
 static VigilError *import_path(Importer *importer, const char *path, bool named) {
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode))
-        return import_file(importer, path);
-    if (status.st_dev == importer->home.st_dev && status.st_ino == importer->home.st_ino)
+    if (is_part_of_archive(importer, path))
         return NULL;
+    if (!g_file_test(path, G_FILE_TEST_IS_DIR))
+        return import_file(importer, path);
     if (!named && g_file_test(path, G_FILE_TEST_IS_SYMLINK)) {
         vigil_log(VIGIL_LOG_WARNING, "%s: a link to a folder is followed only if named", path);
         return NULL;
@@ -102,8 +111,8 @@ static VigilError *import_path(Importer *importer, const char *path, bool named)
 static int import_all(VigilArchive *archive, char **arguments) {
     g_autoptr(GArray) batch = g_array_new(false, false, sizeof(VigilValue));
     g_array_set_clear_func(batch, clear_value);
-    Importer importer = {archive, arguments[1], .batch = batch};
-    stat(arguments[0], &importer.home);
+    g_autofree char *home = realpath(arguments[0], NULL);
+    Importer importer = {archive, arguments[1], home ? home : arguments[0], batch};
     VigilError *error = NULL;
     for (char **path = arguments + 2; *path && !error; path++)
         error = import_path(&importer, *path, true);

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from measure import CACHE, VIGIL, Cost, Row, cost
+
 from suites.archive import ask, size_of
 
 LONG = True
@@ -53,7 +54,14 @@ def many_rows(folder: Path) -> Iterator[Row]:
     wall, cpu = sum(fill.wall for fill in fills), sum(fill.cpu for fill in fills)
     size = size_of(folder) / 1e9
     yield Row("insert 10 million rows", f"{wall:.0f} s, {cpu:.0f} s CPU, {size:.1f} GB")
-    within = [VIGIL, "query", folder, "visits", "--within", "900,500,4,4", "--print-sql"]
+    within: list[str | Path] = [
+        VIGIL,
+        "query",
+        folder,
+        "visits",
+        "--within=900,500,4,4",
+        "--print-sql",
+    ]
     by_plate = f"SELECT * FROM visits WHERE plate = '{plate}'"
     yield timed("a plate among 10 million, in SQL", folder, by_plate, limit=True)
     yield timed("the same with its misreadings", folder, PAGE, plate, limit=True)

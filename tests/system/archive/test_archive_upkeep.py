@@ -62,7 +62,10 @@ def test_pruned_rows_and_pictures_are_really_gone(tmp_path):
     vigil("archive", "compact", store)
     vigil("archive", "prune", store, "--older-than=8.5d")
     assert ids(store) == list(range(2, 10))
-    vigil("archive", "prune", store, "--older-than=4.5d", "--where=id % 2")
+    change(store, "CREATE TABLE notes (time TIME)")
+    result = vigil("archive", "prune", store, "--older-than=4.5d", "--where=id % 2")
+    assert "passing over table 'notes'" in result.stderr
+    vigil("archive", "prune", store, "--where=di = 1", status=1)
     assert ids(store) == [2, 4, 6, 7, 8, 9]
     vigil("archive", "prune", store, "--max-size=550kB")
     assert ids(store) == [6, 7, 8, 9] and len(everything_in(store)) <= 550_000

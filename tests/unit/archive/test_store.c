@@ -2,7 +2,7 @@
 #include "rig.h"
 
 #include <signal.h>
-#include <string.h>
+#include <stdio.h>
 #include <sys/resource.h>
 #include <vigil/frame.h>
 #include <vigil/harness.h>
@@ -111,16 +111,16 @@ static void random_changes_keep_the_counts_right(void **state) {
     static const char *const changes[] = {
         "INSERT OR IGNORE INTO t (id, a, time) VALUES (#, to_blob('#'), '2027-01-02')",
         "REPLACE INTO t (id, a, plate, box) VALUES (#, to_blob('#!'), 'AB#', '[#,1,2,3]')",
-        "INSERT INTO t (id) VALUES (#) ON CONFLICT DO UPDATE SET b = to_blob('#?'), time = "
-        "'2027-01-03'",
+        ("INSERT INTO t (id) VALUES (#) ON CONFLICT DO UPDATE SET b = to_blob('#?'), time = "
+        "'2027-01-03'"),
         "UPDATE t SET a = b, b = a, plate = 'X#' WHERE id > #",
         "UPDATE OR REPLACE t SET id = id + 1, box = NULL WHERE id = #",
         "UPDATE t SET b = to_blob(a, 0, 1) WHERE id < #",
         "DELETE FROM t WHERE id = #",
         "DROP TABLE u; CREATE TABLE u AS SELECT a, to_blob('u#') AS b FROM t WHERE id < #",
         "ALTER TABLE t DROP COLUMN b; ALTER TABLE t ADD COLUMN b BLOB",
-        "ALTER TABLE t RENAME TO v; ALTER TABLE v RENAME box TO c; ALTER TABLE v RENAME c TO box;"
-        "ALTER TABLE v RENAME TO t",
+        ("ALTER TABLE t RENAME TO v; ALTER TABLE v RENAME box TO c; ALTER TABLE v RENAME c TO box;"
+        "ALTER TABLE v RENAME TO t"),
     };
     g_autoptr(VigilArchive) archive = new_archive("random");
     g_autoptr(GRand) chance = g_rand_new_with_seed(2);
@@ -209,6 +209,14 @@ static void writes_that_the_system_refuses_are_undone(void **state) {
     assert_ok(verified(archive));
 }
 
+static void writing_stops_if_the_index_is_removed(void **state) {
+    g_autoptr(VigilArchive) archive = new_archive("removed");
+    g_autoptr(VigilBlob) blob = made_blob(1, 100, VIGIL_MEDIA_BINARY);
+    g_autofree char *index = scratch_path("removed/index.db");
+    assert_int_equal(remove(index), 0);
+    assert_fails(put(archive, 1, blob), "removed or replaced");
+}
+
 static VigilError *fail_to_read(void *data, uint64_t offset, void *buffer, size_t length) {
     return vigil_error_new("unreadable");
 }
@@ -247,6 +255,7 @@ int main(void) {
         cmocka_unit_test(a_pack_stays_only_while_a_reader_can_name_it),
         cmocka_unit_test(threads_share_one_writer),
         cmocka_unit_test(writes_that_the_system_refuses_are_undone),
+        cmocka_unit_test(writing_stops_if_the_index_is_removed),
         cmocka_unit_test(the_sink_encodes_frames_and_outlives_a_bad_blob),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
