@@ -78,12 +78,13 @@ static int compare_paths(const void *a, const void *b) {
 
 /* Even opening and closing its index would drop the locks that SQLite holds. */
 static bool is_part_of_archive(const Importer *importer, const char *path) {
-    g_autofree char *real = realpath(path, NULL);
-    if (!real || !g_str_has_prefix(real, importer->home))
+    g_autofree char *name = g_path_get_basename(path);
+    if (!g_str_has_prefix(name, "index.db") && strcmp(name, "format") != 0 &&
+        strcmp(name, "packs") != 0)
         return false;
-    const char *rest = real + strlen(importer->home);
-    return g_str_has_prefix(rest, "/index.db") || strcmp(rest, "/format") == 0 ||
-           strcmp(rest, "/packs") == 0;
+    g_autofree char *parent = g_path_get_dirname(path);
+    g_autofree char *real = realpath(parent, NULL);
+    return g_strcmp0(real, importer->home) == 0;
 }
 
 /* A link to a folder is followed only where it was `named`, so that no walk runs in circles. */
@@ -112,7 +113,7 @@ static int import_all(VigilArchive *archive, char **arguments) {
     g_autoptr(GArray) batch = g_array_new(false, false, sizeof(VigilValue));
     g_array_set_clear_func(batch, clear_value);
     g_autofree char *home = realpath(arguments[0], NULL);
-    Importer importer = {archive, arguments[1], home ? home : arguments[0], batch};
+    Importer importer = {archive, arguments[1], home, batch};
     VigilError *error = NULL;
     for (char **path = arguments + 2; *path && !error; path++)
         error = import_path(&importer, *path, true);

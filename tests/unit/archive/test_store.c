@@ -112,7 +112,7 @@ static void random_changes_keep_the_counts_right(void **state) {
         "INSERT OR IGNORE INTO t (id, a, time) VALUES (#, to_blob('#'), '2027-01-02')",
         "REPLACE INTO t (id, a, plate, box) VALUES (#, to_blob('#!'), 'AB#', '[#,1,2,3]')",
         ("INSERT INTO t (id) VALUES (#) ON CONFLICT DO UPDATE SET b = to_blob('#?'), time = "
-        "'2027-01-03'"),
+         "'2027-01-03'"),
         "UPDATE t SET a = b, b = a, plate = 'X#' WHERE id > #",
         "UPDATE OR REPLACE t SET id = id + 1, box = NULL WHERE id = #",
         "UPDATE t SET b = to_blob(a, 0, 1) WHERE id < #",
@@ -120,7 +120,7 @@ static void random_changes_keep_the_counts_right(void **state) {
         "DROP TABLE u; CREATE TABLE u AS SELECT a, to_blob('u#') AS b FROM t WHERE id < #",
         "ALTER TABLE t DROP COLUMN b; ALTER TABLE t ADD COLUMN b BLOB",
         ("ALTER TABLE t RENAME TO v; ALTER TABLE v RENAME box TO c; ALTER TABLE v RENAME c TO box;"
-        "ALTER TABLE v RENAME TO t"),
+         "ALTER TABLE v RENAME TO t"),
     };
     g_autoptr(VigilArchive) archive = new_archive("random");
     g_autoptr(GRand) chance = g_rand_new_with_seed(2);
