@@ -125,6 +125,7 @@ static void free_archive(VigilArchive *archive) {
     index_close(archive->index);
     file_close(&archive->lock);
     g_mutex_clear(&archive->mutex);
+    g_mutex_clear(&archive->changes);
     g_free(archive->folder);
     g_free(archive);
 }
@@ -144,6 +145,7 @@ VigilError *vigil_archive_open(const char *folder, VigilArchiveMode mode, VigilA
         opened->folder = g_steal_pointer(&absolute);
         opened->pack_size = DEFAULT_PACK_SIZE;
         g_mutex_init(&opened->mutex);
+        g_mutex_init(&opened->changes);
         VigilError *error =
             mode == VIGIL_ARCHIVE_READ ? check_format(opened->folder) : become_writer(opened, mode);
         if (error) {

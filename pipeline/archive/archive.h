@@ -13,6 +13,9 @@ struct VigilArchive {
     /* The rest is for writing. */
     File lock;
     GMutex mutex; /* held through each transaction */
+    /* Taken first, by all that changes or deletes rows. Pruning holds it across its transactions,
+     * since a row that it has chosen could otherwise go and leave its rowid to a new one. */
+    GMutex changes;
     Index *index;
     _Atomic int64_t pack_size;
     Janitor *janitor; /* retention.c's */

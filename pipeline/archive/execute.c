@@ -98,6 +98,7 @@ VigilError *vigil_archive_execute(VigilArchive *archive, const VigilQuery *query
     Index *index; /* of its own, for its functions and its guard */
     VIGIL_TRY(index_open(archive->folder, INDEX_FILE, query->functions, &index));
     Results results = {receive, data};
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&archive->changes);
     transaction_begin(archive, index);
     VigilRows *rows = rows_new(index, query);
     for (const char *script = query->sql; *script && !index->error;) {

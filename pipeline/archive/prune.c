@@ -1,4 +1,4 @@
-/* Deleting rows by age, size or condition, in batches between which others may write. */
+/* Deleting rows by age, size or condition, in batches between which others may append. */
 #include "archive/archive.h"
 #include "archive/blobs.h"
 #include "archive/tables.h"
@@ -165,6 +165,7 @@ VigilError *vigil_archive_prune(VigilArchive *archive, const VigilPruning *pruni
     g_autoptr(GArray) tables = g_array_new(false, false, sizeof(Table));
     g_array_set_clear_func(tables, clear_table);
     Pruner pruner = {archive, pruning, tables, deleted};
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&archive->changes);
     VIGIL_TRY(choose_tables(&pruner));
     if (tables->len && (pruning->before || !pruning->max_size))
         VIGIL_TRY(prune_matching(&pruner));

@@ -1,5 +1,5 @@
 /* Looking after an archive. Any thread. Each call works in short steps between which others may
- * write, and may be cut off at any moment without harm. */
+ * append, and may be cut off at any moment without harm. */
 #ifndef VIGIL_UPKEEP_H
 #define VIGIL_UPKEEP_H
 
