@@ -172,7 +172,8 @@ static void enter(VigilCamera *camera, int output, VigilTuple *tuple, VigilTime 
     }
 
     bool runs_here = !camera->running && camera->recent_cost < CHEAP_JOB;
-    Job *job = scheduler_admit(camera, time, bytes, now);
+    /* Only the last job may tick to the end. */
+    Job *job = scheduler_admit(camera, MIN(time, VIGIL_TIME_END - 1), bytes, now);
     if (is_frame) {
         camera->frames++;
         camera->frame_at = now;
@@ -191,18 +192,32 @@ VigilTuple *vigil_camera_tuple(VigilCamera *camera, int output, VigilTime time) 
     return tuple_at(vigil_stage_output(camera->source->stage, output), camera->base, time);
 }
 
-bool vigil_camera_emit(VigilCamera *camera, VigilTuple *tuple) {
+static bool enter_tuple(VigilCamera *camera, VigilTuple *tuple, VigilTime time) {
     const VigilStage *stage = camera->source->stage;
     int output = 0;
     while (stage->outputs[output].schema != vigil_tuple_schema(tuple))
         if (++output == stage->output_count)
             g_error("%s: a source emits only tuples from vigil_camera_tuple()", stage->name);
-    enter(camera, output, tuple, vigil_tuple_time(tuple, VIGIL_FIELD_TIME));
+    enter(camera, output, tuple, time);
     return !camera->source->stopping;
 }
 
+bool vigil_camera_emit(VigilCamera *camera, VigilTuple *tuple) {
+    return enter_tuple(camera, tuple, vigil_tuple_time(tuple, VIGIL_FIELD_TIME));
+}
+
+bool vigil_camera_relay(VigilCamera *camera, VigilTuple *tuple) {
+    return enter_tuple(camera, tuple, VIGIL_TIME_START);
+}
+
+void vigil_camera_mute(VigilCamera *camera, bool muted) {
+    pthread_mutex_lock(&camera->scheduler->lock);
+    camera->muted = muted;
+    pthread_mutex_unlock(&camera->scheduler->lock);
+}
+
 void vigil_camera_tick(VigilCamera *camera, VigilTime time) {
-    enter(camera, 0, NULL, MIN(time, VIGIL_TIME_END - 1)); /* only the last job may end a stage */
+    enter(camera, 0, NULL, time);
 }
 
 void vigil_camera_when_done(VigilCamera *camera, VigilRelease done, void *data) {

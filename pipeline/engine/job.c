@@ -28,7 +28,7 @@ void job_deliver(Job *job, const Vertex *from, int output, VigilTuple *tuple) {
     bool given = false;
     for (guint i = 0; i < from->edges->len; i++) {
         const Edge *edge = &g_array_index(from->edges, Edge, i);
-        if (edge->output != output)
+        if (edge->output != output || (job->muted && edge->reader->stage->op->sink))
             continue;
         VigilTuple *sent = tuple;
         if (edge->slots)
@@ -86,6 +86,8 @@ static Arrival arrival_at(const Job *job, const Step *step) {
     arrival.ticks = op->tick && !never_opened && (is_camera || arrival.has_tuples);
     if (ends)
         arrival.tick = VIGIL_TIME_END;
+    if (arrival.tick == VIGIL_TIME_START || (job->muted && op->sink))
+        arrival.ticks = false;
     arrival.has_work = arrival.has_tuples || arrival.ticks || arrival.finishes;
     return arrival;
 }
@@ -221,6 +223,7 @@ static bool hand_over(Job *job, Step *step) {
         given->parent = job;
         given->time = job->time;
         given->is_last = job->is_last;
+        given->muted = job->muted;
         given->step = job->step;
         remove_deliveries(job, step->vertex, given);
     }

@@ -6,6 +6,7 @@ pipeline_sources += files(
   # One stage, and the graph of them
   'stage.c', 'stage_run.c', 'output.c', 'graph.c', 'harness.c',
   # Running
-  'scheduler.c', 'job.c', 'blocking.c', 'camera.c', 'source.c', 'pipeline.c', 'status.c',
+  'scheduler.c', 'job.c', 'blocking.c', 'camera.c', 'source.c',
+  'lifecycle.c', 'pipeline.c', 'change.c', 'status.c', 'try_sinks.c',
 )
 pipeline_dependencies += [dependency('yaml-0.1'), dependency('threads'), dependency('dl')]

@@ -78,6 +78,7 @@ Job *scheduler_admit(VigilCamera *camera, VigilTime time, uint64_t bytes, int64_
     camera->time = MAX(camera->time, time);
     job->number = camera->next_number++;
     job->time = camera->time;
+    job->muted = camera->muted || (camera->source && camera->source->muted);
     job->step = 0;
     job->holders = 1;
     job->through = false;

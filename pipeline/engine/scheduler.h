@@ -28,6 +28,7 @@ typedef struct {
     uint64_t bytes; /* charged to unfinished jobs */
     uint64_t jobs;  /* unfinished */
     bool paused;    /* for a reload: no frame enters */
+    bool standby;   /* new sources begin on standby */
     bool quitting;
 } Scheduler;
 
@@ -57,6 +58,7 @@ struct VigilCamera {
     int64_t recent_cost; /* a fading maximum of a job's nanoseconds */
     bool notifying;      /* a marker's callback is running */
     bool ended;
+    bool muted;
     Job *spare;
 
     VigilTime time;       /* its latest tick */
@@ -79,7 +81,8 @@ struct Job {
     uint64_t number;
     VigilTime time;
     bool is_last; /* of its camera */
-    guint step;   /* the next to take */
+    bool muted;
+    guint step; /* the next to take */
     bool prepared;
     Delivery *deliveries;
     size_t delivery_count, delivery_room;
@@ -105,6 +108,8 @@ struct VigilSource {
         SOURCE_RETURNED,
         SOURCE_JOINED
     } phase;
+    bool on_standby;
+    bool muted; /* with all of its cameras */
     atomic_bool stopping;
     _Atomic double progress;
 };

@@ -3,8 +3,8 @@
 
 VigilSource *source_new(Scheduler *scheduler, VigilStage *stage) {
     VigilSource *source = g_new(VigilSource, 1);
-    *source =
-        (VigilSource){scheduler, stage, g_hash_table_new(g_str_hash, g_str_equal), .progress = -1};
+    *source = (VigilSource){scheduler, stage, g_hash_table_new(g_str_hash, g_str_equal),
+                            .on_standby = scheduler->standby, .progress = -1};
     return source;
 }
 

@@ -1,1 +1,1 @@
-cli_sources += files('runner.c', 'report.c', 'test_alert.c', 'watch_config.c')
+cli_sources += files('runner.c', 'report.c', 'signals.c', 'test_alert.c', 'watch_config.c')

@@ -1,45 +1,12 @@
 #include "running/runner.h"
 #include "running/report.h"
+#include "running/signals.h"
 
 #include <signal.h>
-#include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
 
 #define POLL_SECONDS 0.1
-
-enum {
-    DRAIN_SECONDS = 20
-};
-
-static atomic_int stop_signal, reload_wanted;
-
-static void give_up(int unused) {
-    static const char message[] = "error: stopped before everything had finished\n";
-    (void)!write(STDERR_FILENO, message, sizeof message - 1);
-    _exit(EXIT_FAILED);
-}
-
-static void on_signal(int number) {
-    if (number == SIGHUP) {
-        reload_wanted = true;
-        return;
-    }
-    int earlier = atomic_exchange(&stop_signal, number);
-    if (!earlier)
-        alarm(DRAIN_SECONDS);
-    else if (earlier == SIGINT && number == SIGINT)
-        give_up(number);
-}
-
-static void catch_signals(void) {
-    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-    sigaction(SIGHUP, &action, NULL);
-    action.sa_handler = give_up;
-    sigaction(SIGALRM, &action, NULL);
-}
 
 static VigilError *load_config(const Runner *runner, VigilNode **config) {
     const char *const *settings = (const char *const *)runner->settings;
@@ -81,9 +48,9 @@ static void reload(const Runner *runner, VigilPipeline *pipeline) {
 static void attend(const Runner *runner, VigilPipeline *pipeline) {
     bool shows_progress = !runner->quiet && isatty(STDERR_FILENO);
     while (!vigil_pipeline_wait(pipeline, POLL_SECONDS)) {
-        if (stop_signal)
+        if (signals_stop())
             vigil_pipeline_stop(pipeline);
-        else if (atomic_exchange(&reload_wanted, false))
+        else if (signals_take_reload())
             reload(runner, pipeline);
         if (shows_progress) {
             VigilStatus *status = vigil_pipeline_status(pipeline);
@@ -109,7 +76,7 @@ static int run_to_end(const Runner *runner, VigilPipeline *pipeline) {
         report_funnel(status);
     /* A service that is told to stop has not failed for the odd bad frame in its year of running.
      */
-    bool failed = status->failed && stop_signal != SIGTERM;
+    bool failed = status->failed && signals_stop() != SIGTERM;
     vigil_status_free(status);
     return failed ? EXIT_FAILED : EXIT_DONE;
 }
@@ -118,7 +85,7 @@ int runner_run(const Runner *runner) {
     VigilRegistry *registry = NULL;
     VigilPipeline *pipeline = NULL;
     if (!runner->test_alert)
-        catch_signals();
+        signals_catch();
     VigilError *error = runner_build(runner, &registry, &pipeline);
     if (error)
         return cli_fail(error, EXIT_USAGE);

@@ -12,6 +12,7 @@ typedef struct {
     int threads;        /* workers; 0 takes the config's number, else one for each core */
     bool explain;       /* log why each discarded tuple was discarded */
     bool without_sinks; /* check the sinks but do not run them, so that a test alerts nobody */
+    bool standby; /* sources wait for vigil_pipeline_activate(), and only a stop ends the run */
 } VigilSettings;
 
 /* Checks all of `config` and sets up its stages; nothing runs yet. Takes `config`, also on failure.
@@ -42,6 +43,11 @@ VIGIL_API bool vigil_pipeline_wait(VigilPipeline *pipeline, double seconds);
 /* Switches a running pipeline to `config`, which it takes. A stage whose options and input fields
  * are unchanged keeps running, with its state. After an error the old config still runs. */
 VIGIL_API VigilError *vigil_pipeline_reload(VigilPipeline *pipeline, VigilNode *config);
+
+/* Starts a source of a running standby pipeline, or stops it and puts it on standby again. A finite
+ * source that is stopped leaves its open windows unreported, for whoever runs it next. */
+VIGIL_API VigilError *vigil_pipeline_activate(VigilPipeline *pipeline, const char *stage,
+                                              bool active);
 
 /* Borrowed until a reload: the state that `setup` left for a stage, or NULL unless the stage runs
  * this operator. It lets an operator offer calls of its own to the program around it. */

@@ -1,0 +1,47 @@
+#include "running/signals.h"
+#include "cli.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+enum {
+    DRAIN_SECONDS = 20
+};
+
+static atomic_int stop_signal, reload_wanted;
+
+static void give_up(int unused) {
+    static const char message[] = "error: stopped before everything had finished\n";
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(EXIT_FAILED);
+}
+
+static void on_signal(int number) {
+    if (number == SIGHUP) {
+        reload_wanted = true;
+        return;
+    }
+    int earlier = atomic_exchange(&stop_signal, number);
+    if (!earlier)
+        alarm(DRAIN_SECONDS);
+    else if (earlier == SIGINT && number == SIGINT)
+        give_up(number);
+}
+
+void signals_catch(void) {
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGHUP, &action, NULL);
+    action.sa_handler = give_up;
+    sigaction(SIGALRM, &action, NULL);
+}
+
+int signals_stop(void) {
+    return stop_signal;
+}
+
+bool signals_take_reload(void) {
+    return atomic_exchange(&reload_wanted, false);
+}
