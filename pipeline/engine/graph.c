@@ -115,7 +115,7 @@ static Vertex *add_vertex(Graph *graph, VigilStage *stage) {
  * visits when a camera joins. */
 static bool same_options(const VigilOperator *op, const VigilNode *a, const VigilNode *b) {
     for (const VigilOption *option = op->options; option && option->name; option++)
-        if (!node_equal(node_option(a, option->name), node_option(b, option->name)))
+        if (!node_equal(vigil_node_option(a, option->name), vigil_node_option(b, option->name)))
             return false;
     return true;
 }
@@ -151,7 +151,7 @@ static void update_above(Builder *builder, Vertex *vertex, const GArray *inputs)
 
 static VigilError *find_operator(const Builder *builder, const char *name, const VigilNode *config,
                                  const VigilOperator **op) {
-    const VigilNode *named = node_option(config, "operator");
+    const VigilNode *named = vigil_node_option(config, "operator");
     if (named && !vigil_node_text(named))
         return vigil_node_blame(named, vigil_error_new("`operator` needs an operator's name"));
     VigilRegistry *registry = builder->environment->registry;
@@ -164,7 +164,7 @@ static VigilError *add_stage(Builder *builder, const char *name, const VigilNode
         return vigil_error_new("a stage's name can't be empty or hold a dot");
     const VigilOperator *op = NULL;
     VIGIL_TRY(find_operator(builder, name, config, &op));
-    const VigilNode *from = node_option(config, "from");
+    const VigilNode *from = vigil_node_option(config, "from");
     if (op->run && from)
         return vigil_node_blame(from, vigil_error_new("a source has no `from`"));
     g_autoptr(GArray) inputs = g_array_new(false, false, sizeof(Stream));

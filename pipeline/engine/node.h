@@ -27,9 +27,6 @@ bool node_equal(const VigilNode *a, const VigilNode *b);
 /* Whether a typed key names an option: case does not matter, nor `-` for `_`. */
 bool names_option(const char *key, const char *option);
 
-/* The value of an option in a map, or NULL. */
-const VigilNode *node_option(const VigilNode *map, const char *option);
-
 /* As vigil_node_bind(), passing over the keys in `ignored`, which ends with NULL. */
 VigilError *node_bind_except(const VigilNode *node, const VigilOption *options,
                              const char *const *ignored, void *target);

@@ -13,10 +13,10 @@ bool names_option(const char *key, const char *option) {
     return *key == *option;
 }
 
-const VigilNode *node_option(const VigilNode *map, const char *option) {
-    for (int i = 0; vigil_node_key(map, i); i++)
-        if (names_option(vigil_node_key(map, i), option))
-            return vigil_node_at(map, i);
+const VigilNode *vigil_node_option(const VigilNode *node, const char *option) {
+    for (int i = 0; vigil_node_key(node, i); i++)
+        if (names_option(vigil_node_key(node, i), option))
+            return vigil_node_at(node, i);
     return NULL;
 }
 
@@ -148,8 +148,8 @@ VigilError *node_bind_except(const VigilNode *node, const VigilOption *options,
 
     for (const VigilOption *option = options; option && option->name; option++) {
         void *member = (char *)target + option->offset;
-        VIGIL_TRY(
-            vigil_node_blame(node, bind_option(option, node_option(node, option->name), member)));
+        VIGIL_TRY(vigil_node_blame(
+            node, bind_option(option, vigil_node_option(node, option->name), member)));
     }
     return NULL;
 }

@@ -69,7 +69,8 @@ static VigilError *resolve_field(VigilStage *stage, const VigilFieldSpec *spec) 
         return vigil_schema_add(stage->outputs[spec->output].schema, name, spec->type, slot);
 
     /* A field that the user named is no longer optional: its absence would be a typing mistake. */
-    bool named_by_user = spec->option && vigil_node_text(node_option(stage->config, spec->option));
+    bool named_by_user =
+        spec->option && vigil_node_text(vigil_node_option(stage->config, spec->option));
     VigilError *error = vigil_schema_require(stage->input, name, spec->type, slot);
     if (error && spec->optional && !named_by_user) {
         *slot = VIGIL_FIELD_NONE;
@@ -164,12 +165,30 @@ VigilSchema *vigil_stage_output(VigilStage *stage, int index) {
     return stage->outputs[index].schema;
 }
 
+static VigilError *declare_field(VigilSchema *schema, const char *name, const char *type_name) {
+    if (!name || !type_name)
+        return vigil_error_new("declare each field as `NAME: TYPE`");
+    VigilType type;
+    VIGIL_TRY(vigil_type_parse(type_name, &type));
+    return vigil_schema_add(schema, name, type, NULL);
+}
+
+VigilError *vigil_stage_declare(VigilStage *stage, int output, const VigilNode *fields) {
+    for (int i = 0; i < vigil_node_count(fields); i++) {
+        const VigilNode *type = vigil_node_at(fields, i);
+        VIGIL_TRY(vigil_node_blame(type, declare_field(vigil_stage_output(stage, output),
+                                                       vigil_node_key(fields, i),
+                                                       vigil_node_text(type))));
+    }
+    return NULL;
+}
+
 void vigil_stage_set_batch(VigilStage *stage) {
     stage->batch = true;
 }
 
 VigilError *vigil_stage_blame(const VigilStage *stage, const char *option, VigilError *error) {
-    return vigil_node_blame(node_option(stage->config, option), error);
+    return vigil_node_blame(vigil_node_option(stage->config, option), error);
 }
 
 VigilFunctions *vigil_stage_functions(const VigilStage *stage) {

@@ -86,6 +86,9 @@ VIGIL_API const char *vigil_node_key(const VigilNode *node, int index);
 /* NULL if `node` is not a map with that key. */
 VIGIL_API const VigilNode *vigil_node_get(const VigilNode *node, const char *key);
 
+/* The same for an option, whose case does not matter, nor `-` for `_`. */
+VIGIL_API const VigilNode *vigil_node_option(const VigilNode *node, const char *option);
+
 /* NULL unless `node` is a scalar. */
 VIGIL_API const char *vigil_node_text(const VigilNode *node);
 
