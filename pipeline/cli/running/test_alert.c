@@ -39,6 +39,8 @@ static bool fill(void *data, const char *stage, VigilTuple *tuple) {
         {"entry", {VIGIL_TYPE_TEXT, .text = "TEST123"}},
         {"match", {VIGIL_TYPE_TEXT, .text = "exact"}},
         {"note", {VIGIL_TYPE_TEXT, .text = "A test alert from Vigil"}},
+        {"details", {VIGIL_TYPE_TEXT, .text = "{}"}},
+        {"direction", {VIGIL_TYPE_TEXT, .text = "unknown"}},
         {"frame", {VIGIL_TYPE_BLOB, .blob = alert->picture}},
         {"crop", {VIGIL_TYPE_BLOB, .blob = alert->picture}},
     };

@@ -68,6 +68,17 @@ static void url_option(Writer *writer, const char *name, const char *url) {
         option(writer, name, url);
 }
 
+/* Slack, ntfy and Home Assistant keep their token in the path. On loopback it is of no use to
+ * others. */
+static void webhook_option(Writer *writer, const char *url) {
+    g_autoptr(GUri) parts = g_uri_parse(url, G_URI_FLAGS_NONE, NULL);
+    const char *host = parts ? g_uri_get_host(parts) : NULL;
+    if (host && g_strv_contains((const char *[]){"localhost", "127.0.0.1", "::1", NULL}, host))
+        url_option(writer, "url", url);
+    else
+        secret_option(writer, "url", url);
+}
+
 /* Lists each camera's output of each of `suffixes`, and then `others`. */
 static void from(Writer *writer, const char *const *suffixes, const char *others) {
     g_string_append(writer->yaml, "    from: [");
@@ -174,7 +185,7 @@ static void write_sinks(Writer *writer, const char *zones) {
         g_autofree char *name = i ? g_strdup_printf("webhook-%u", i + 1) : g_strdup("webhook");
         stage(writer, name, "webhook");
         raw_option(writer, "from", "watchlist");
-        url_option(writer, "url", watch->webhooks[i]);
+        webhook_option(writer, watch->webhooks[i]);
         secret_option(writer, "secret", watch->webhook_secret);
         option(writer, "outbox", outbox);
     }
