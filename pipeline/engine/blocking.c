@@ -29,7 +29,7 @@ static void handle(VigilStage *stage, GQueue *batch) {
         Job *job = link->data;
         job->step++;
         if (job->parent)
-            scheduler_retire(job);
+            scheduler_retire(job, clock);
         else
             scheduler_resume(job);
     }

@@ -7,7 +7,7 @@
 #define JOB_BYTES 4096
 /* A job this cheap runs on the source's thread: waking a worker would add much to its cost. */
 #define CHEAP_JOB (NANOSECONDS / 10000)
-/* A live camera sheds while its oldest running frame is older than this. */
+/* A live camera sheds while its running frames are older than this, or will be. */
 #define MAX_DELAY (NANOSECONDS / 2)
 /* Timer ticks lag by this much, so that a frame which is merely late is still in time. */
 #define SILENCE NANOSECONDS
@@ -112,6 +112,9 @@ static bool over_budget(const VigilCamera *camera, uint64_t bytes) {
 }
 
 static bool is_late(const VigilCamera *camera, int64_t now) {
+    /* Looking ahead thins the frames evenly, where age alone would let them in by bursts. */
+    if (camera->running * camera->turnaround > MAX_DELAY)
+        return true;
     for (const GList *link = camera->jobs.head; camera->running && link; link = link->next) {
         const Job *job = link->data;
         if (!job->through && !job->done)
@@ -150,10 +153,12 @@ static void warn_of_shedding(const VigilCamera *camera) {
 static void enter(VigilCamera *camera, int output, VigilTuple *tuple, VigilTime time) {
     Scheduler *scheduler = camera->scheduler;
     uint64_t bytes = JOB_BYTES + (tuple ? tuple_blob_bytes(tuple) : 0);
-    bool is_frame = tuple && output == 0;
     pthread_mutex_lock(&scheduler->lock);
     while (must_wait(camera, bytes))
         pthread_cond_wait(&scheduler->room, &scheduler->lock);
+    /* A recorder reads its pictures from another output than the first. */
+    bool is_frame =
+        tuple && (output == 0 || (bytes > JOB_BYTES && !(camera->origin->read_outputs & 1)));
     int64_t now = monotonic_now();
     camera->heard_at = now;
     camera->heard_time = time;

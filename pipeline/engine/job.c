@@ -266,5 +266,5 @@ void job_advance(Job *job, int64_t now) {
         else if (!take_ordered_step(job, step, &now))
             return;
     }
-    scheduler_retire(job);
+    scheduler_retire(job, now);
 }

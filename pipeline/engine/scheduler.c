@@ -162,7 +162,17 @@ static void settle(Job *job) {
     scheduler->jobs--;
 }
 
-void scheduler_retire(Job *job) {
+static void note_through(Job *job, int64_t now) {
+    VigilCamera *camera = job->camera;
+    job->through = true;
+    camera->running--;
+    camera->recent_cost = MAX(job->cost, camera->recent_cost - camera->recent_cost / 8);
+    int64_t took = MAX(0, now - MAX(camera->through_at, job->admitted_at));
+    camera->turnaround += (took - camera->turnaround) / 16;
+    camera->through_at = now;
+}
+
+void scheduler_retire(Job *job, int64_t now) {
     VigilCamera *camera = job->camera;
     Scheduler *scheduler = camera->scheduler;
     Job *whole = job->parent ? job->parent : job;
@@ -170,9 +180,7 @@ void scheduler_retire(Job *job) {
     if (job->parent) {
         job_free(job);
     } else {
-        job->through = true;
-        camera->running--;
-        camera->recent_cost = MAX(job->cost, camera->recent_cost - camera->recent_cost / 8);
+        note_through(job, now);
     }
     if (--whole->holders == 0)
         settle(whole);

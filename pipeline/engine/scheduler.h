@@ -56,7 +56,9 @@ struct VigilCamera {
     uint64_t bytes;
     uint64_t next_number;
     int64_t recent_cost; /* a fading maximum of a job's nanoseconds */
-    bool notifying;      /* a marker's callback is running */
+    int64_t turnaround;  /* the mean nanoseconds from one job's end to the next, while it has any */
+    int64_t through_at;
+    bool notifying; /* a marker's callback is running */
     bool ended;
     bool muted;
     Job *spare;
@@ -135,7 +137,7 @@ bool turnstile_enter(Job *job, Step *step);
 /* Locked. */
 void turnstile_leave(Scheduler *scheduler, Step *step);
 /* For a job that has passed every stage, or a branch that has taken its step. */
-void scheduler_retire(Job *job);
+void scheduler_retire(Job *job, int64_t now);
 /* Locked, though it lets go around each callback: fires the markers whose turn has come. */
 void scheduler_notify(VigilCamera *camera);
 
