@@ -25,8 +25,8 @@ stages:
 SHOW = """
   map:
     fields:
-      hash: {type: text, value: blob_hash(content)}
-      media: {type: text, value: blob_type(content)}
+      hash text: blob_hash(content)
+      media text: blob_type(content)
   print: {format: json}
 """
 

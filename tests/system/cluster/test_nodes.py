@@ -111,8 +111,7 @@ stages:
 
 def test_the_cameras_of_a_config_are_shared_and_handed_on(node, tmp_path):
     cameras = "".join(
-        f"  {name}: {{operator: camera, source: {name}={STILLS}, follow: true}}\n"
-        for name in "abcd"
+        f"  {name}: {{operator: camera, source: {name}={STILLS}}}\n" for name in "abcd"
     )
 
     def holders():
