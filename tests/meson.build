@@ -12,7 +12,7 @@ test_environment = environment({
 # An area has any of unit/AREA/, system/AREA/ and bench/programs/AREA/, and is a Meson suite.
 areas = [
   'core', 'engine', 'commands', 'image', 'sql', 'sinks', 'cameras', 'analysis', 'plates',
-  'watchlist', 'alerts', 'archive', 'kit', 'web', 'cluster',
+  'watchlist', 'alerts', 'archive', 'kit', 'web', 'cluster', 'limits',
 ]
 
 # For the few tests of what libvigil does not export.
@@ -54,3 +54,7 @@ foreach area : areas
     subdir('bench/programs' / area)
   endif
 endforeach
+
+if fs.exists('fuzz/meson.build')
+  subdir('fuzz')
+endif
