@@ -38,10 +38,13 @@ class RtspCamera:
             stdout=subprocess.PIPE,
             text=True,
         )
-        self.port = int(self.process.stdout.readline())
+        self.port = int(self.hear())
 
     def url(self, mount, login=""):
         return f"rtsp://{login}{'@' if login else ''}127.0.0.1:{self.port}/{mount}"
+
+    def hear(self):
+        return self.process.stdout.readline()
 
     def tell(self, command):
         print(command, file=self.process.stdin, flush=True)

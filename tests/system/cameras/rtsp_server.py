@@ -2,10 +2,12 @@
 
 Usage: rtsp_server.py PORT USER:PASSWORD|- MOUNT=LAUNCH...
 It prints its port once it listens, and obeys lines on standard input: `drop [MOUNT]` closes
-connections, and `mute` and `unmute` work every element named `valve`.
+connections, `mute` closes the elements named `valve` of those now open, and `count` prints how many
+have been played. For an element named `stamp` it prints the Unix time of the stream's start.
 """
 
 import sys
+import time
 
 import gi
 
@@ -18,17 +20,34 @@ Gst.init(None)
 port, login, *mounts = sys.argv[1:]
 server = GstRtspServer.RTSPServer(address="127.0.0.1", service=port)
 loop = GLib.MainLoop()
-valves = []
+valves = {}  # by media
 paths = {}  # by client
+plays = []
 
 
-def note_valve(factory, media):
+def tell_start(pad, probe):
+    seconds = probe.get_buffer().pts / Gst.SECOND
+    if seconds < 1:  # the first frames wait for the client
+        return Gst.PadProbeReturn.OK
+    print(time.time() - seconds, flush=True)
+    return Gst.PadProbeReturn.REMOVE
+
+
+def note_media(factory, media):
     if valve := media.get_element().get_by_name("valve"):
-        valves.append(valve)
+        valves[media] = valve
+        media.connect("unprepared", lambda _: valves.pop(media, None))
+    if stamp := media.get_element().get_by_name("stamp"):
+        stamp.get_static_pad("src").add_probe(Gst.PadProbeType.BUFFER, tell_start)
+
+
+def note_play(client, request):
+    paths[client] = request.uri.abspath
+    plays.append(request.uri.abspath)
 
 
 def note_client(server, client):
-    client.connect("play-request", lambda _, request: paths.update({client: request.uri.abspath}))
+    client.connect("play-request", note_play)
     client.connect("closed", lambda _: paths.pop(client, None))
 
 
@@ -40,9 +59,11 @@ def obey(*_):
         for client, path in list(paths.items()):
             if not mount or path.strip("/") == mount[0]:
                 client.close()
-    else:
-        for valve in valves:
-            valve.set_property("drop", command == "mute")
+    elif command == "count":
+        print(len(plays), flush=True)
+    elif command == "mute":
+        for valve in list(valves.values()):
+            valve.set_property("drop", True)
     return True
 
 
@@ -59,7 +80,7 @@ for mount in mounts:
     factory = GstRtspServer.RTSPMediaFactory(launch=f"( {launch} )")
     role = "user, media.factory.access=true, media.factory.construct=true"
     factory.add_role_from_structure(Gst.Structure.new_from_string(role))
-    factory.connect("media-configure", note_valve)
+    factory.connect("media-configure", note_media)
     server.get_mount_points().add_factory(f"/{name}", factory)
 
 server.connect("client-connected", note_client)

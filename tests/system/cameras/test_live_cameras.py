@@ -196,18 +196,7 @@ def test_other_video_over_http_plays_in_real_time(tmp_path):
 
 def test_an_untrusted_certificate_is_refused_unless_accepted(tmp_path):
     pem = tmp_path / "camera.pem"
-    request = [
-        "openssl",
-        "req",
-        "-x509",
-        "-newkey",
-        "ed25519",
-        "-nodes",
-        "-subj",
-        "/CN=camera",
-        "-days",
-        "1",
-    ]
+    request = ["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=camera"]
     subprocess.run([*request, "-keyout", pem, "-out", pem], check=True, capture_output=True)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(pem)
@@ -221,7 +210,7 @@ def test_an_untrusted_certificate_is_refused_unless_accepted(tmp_path):
 
 def test_overload_sheds_fairly_and_then_before_the_decoder(tmp_path):
     slow = (  # work that no machine does in a frame's time
-        "(WITH RECURSIVE n(i) AS (SELECT number UNION ALL SELECT i + 1 FROM n WHERE i < 400000) "
+        "(WITH RECURSIVE n(i) AS (SELECT number UNION ALL SELECT i + 1 FROM n WHERE i < 150000) "
         "SELECT count(*) FROM n)"
     )
 
