@@ -52,10 +52,18 @@ static gboolean receive_event(GstPad *pad, GstObject *parent, GstEvent *event) {
     return understood;
 }
 
-/* Unless we say that any stride will do, the decoder copies each picture to pack its rows. */
+/* Unless it is offered a pool that takes any stride and padding, the decoder copies each picture
+ * out of its own buffers. */
 static gboolean answer_query(GstPad *pad, GstObject *parent, GstQuery *query) {
     if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION)
         return gst_pad_query_default(pad, parent, query);
+    GstCaps *caps;
+    GstVideoInfo info;
+    gst_query_parse_allocation(query, &caps, NULL);
+    if (!caps || !gst_video_info_from_caps(&info, caps))
+        return false;
+    g_autoptr(GstBufferPool) pool = gst_video_buffer_pool_new();
+    gst_query_add_allocation_pool(query, pool, info.size, 0, 0);
     gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
     return true;
 }
