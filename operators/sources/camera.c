@@ -4,6 +4,7 @@
 #include <vigil/archive.h>
 
 #include "kinds.h"
+#include "names.h"
 
 static const char *const emits[] = {"frames", "recording", "both", NULL};
 static const char *const transports[] = {"tcp", "udp", NULL};
@@ -134,8 +135,7 @@ static VigilError *setup(void *state, VigilStage *stage) {
         return vigil_error_new("give both `latitude` and `longitude`, or neither");
 
     const Address *address = self->address;
-    self->renamed = address->named || (self->id && strcmp(self->id, address->name) != 0);
-    self->id = self->id ? self->id : address->name;
+    names_claim(self);
     self->user = self->user ? self->user : address->user;
     self->password = self->password ? self->password : address->password;
     self->follow = is_followed(self);
@@ -153,6 +153,7 @@ static void teardown(void *state) {
     Input *self = state;
     if (self->batch)
         feed_count_batch(-1);
+    names_release(self);
     address_free(self->address);
 }
 

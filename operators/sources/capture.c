@@ -218,9 +218,12 @@ static void start(Capture *self, bool paced) {
 }
 
 VigilError *capture_new(GstElement *source, bool paced, Capture **capture) {
+    /* A pad without a template would refuse a change of size. */
+    static GstStaticPadTemplate anything =
+        GST_STATIC_PAD_TEMPLATE("outlet", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS_ANY);
     Capture *self = g_new0(Capture, 1);
     self->pipeline = gst_object_ref_sink(gst_pipeline_new(NULL));
-    self->outlet = gst_object_ref_sink(gst_pad_new("outlet", GST_PAD_SINK));
+    self->outlet = gst_object_ref_sink(gst_pad_new_from_static_template(&anything, "outlet"));
     self->backlog = paced ? LIVE_BACKLOG : FILE_BACKLOG;
     g_mutex_init(&self->lock);
     g_cond_init(&self->posted);

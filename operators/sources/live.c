@@ -1,6 +1,7 @@
 #include "live.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 #include <string.h>
 
 #include "feed.h"
@@ -9,6 +10,7 @@
 #define LONGEST_RETRY 5.0
 #define LATE VIGIL_SECOND /* a packet that waited this long is shed */
 #define LONGEST_WAIT_FOR_KEY (10 * VIGIL_SECOND)
+#define SETTLED_AFTER 5 /* frames */
 #define FREEZE_CHECK_EVERY (VIGIL_SECOND / 4)
 
 typedef enum {
@@ -25,9 +27,9 @@ struct Live {
     char *cause; /* of being down */
 
     /* This connection. */
-    int64_t heard; /* when it began, or last gave a frame */
-    double grace;  /* the longest that it has been left alone between frames, in seconds */
-    bool delivered;
+    int64_t heard;          /* when it began, or last gave a frame */
+    double grace;           /* the longest that it has been left alone between frames, in seconds */
+    int64_t delivered;      /* frames */
     int64_t skipping_since; /* or 0 */
 
     uint64_t digest;
@@ -105,7 +107,9 @@ VigilError *live_packet(Live *live, const Packet *packet) {
         return NULL;
 
     live->heard = g_get_monotonic_time();
-    live->delivered = true;
+    /* A decoder that starts or ends frees whole pictures, which the allocator would keep. */
+    if (++live->delivered == SETTLED_AFTER && packet->format)
+        malloc_trim(0);
     if (live->health == STARTING || live->health == DOWN)
         announce(live, UP, "frames are arriving");
     return NULL;
@@ -163,7 +167,7 @@ VigilError *live_run(Input *input, LiveConnection connection) {
 
     for (double retry = 0; input_wait(input, retry);) {
         self.heard = g_get_monotonic_time();
-        self.delivered = false;
+        self.delivered = 0;
         self.skipping_since = 0;
         g_autoptr(VigilError) error = connection(&self, input);
         vigil_error_free(feed_drain(feed));

@@ -1,5 +1,5 @@
 operator_sources += files(
-  'address.c', 'camera.c', 'input.c',
+  'address.c', 'camera.c', 'input.c', 'names.c',
   # From packets to tuples.
   'decoder.c', 'feed.c', 'live.c', 'recording.c',
   # The kinds of source.

@@ -6,7 +6,8 @@
 typedef struct {
     VigilTime origin;
     int64_t step, length; /* of a frame and of the video, in microseconds */
-    int64_t next;         /* the stamp for a packet that has none */
+    int64_t next;         /* where the frames so far end */
+    int64_t offset;       /* added to the stamps since they last jumped back */
     int64_t packets;
 } Timeline;
 
@@ -19,12 +20,26 @@ static Timeline timeline_of(const Input *input, const Capture *capture) {
     return timeline;
 }
 
+/* Recordings that were joined end to end start their stamps again. */
+static void mend_stamps(Timeline *timeline, Packet *packet) {
+    int64_t stamp = packet->pts != NO_STAMP ? packet->pts : packet->dts;
+    if (packet->key && timeline->packets > 0 &&
+        stamp + timeline->offset < timeline->next - timeline->step)
+        timeline->offset = timeline->next - stamp;
+    if (packet->pts != NO_STAMP)
+        packet->pts += timeline->offset;
+    if (packet->dts != NO_STAMP)
+        packet->dts += timeline->offset;
+}
+
 static void place(Timeline *timeline, Packet *packet) {
     if (packet->pts == NO_STAMP && packet->dts == NO_STAMP)
         packet->dts = timeline->next;
+    else
+        mend_stamps(timeline, packet);
     packet->position = packet->pts != NO_STAMP ? packet->pts : packet->dts;
     packet->time = timeline->origin + packet->position;
-    timeline->next = packet->position + timeline->step;
+    timeline->next = MAX(timeline->next, packet->position + timeline->step);
     timeline->packets++;
 }
 
@@ -49,6 +64,8 @@ static VigilError *play_packets(Feed *feed, Capture *capture, const char *file) 
             timeline = timeline_of(feed->input, capture);
         place(&timeline, &packet);
         VIGIL_TRY(feed_packet(feed, &packet));
+        if (packet.key && packet.time - VIGIL_SECOND > feed->input->until_time)
+            break;
         if (timeline.length > 0)
             input_progress(feed->input, (double)packet.position / (double)timeline.length);
     }

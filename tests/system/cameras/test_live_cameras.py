@@ -11,8 +11,8 @@ from urllib.parse import quote
 
 import pytest
 from camera_probe import Watching, column, config, failure, ffmpeg, jpeg
-from camera_servers import HttpCamera, RtspCamera, stream
-from driver import free_port, wait_for
+from camera_servers import CODECS, HttpCamera, RtspCamera, stream
+from driver import TESTDATA, Running, free_port, need_plugin, wait_for
 
 PASSWORD = "p@ss/w#rd:42"
 PATIENT = {"timeout": 60}  # so that a busy machine is not taken for a silent camera
@@ -64,6 +64,19 @@ def test_a_camera_that_reboots_goes_down_and_comes_up(tmp_path):
     assert len({event["id"] for event in run.events() if "event" in event}) == 2
 
 
+def test_the_size_may_change_within_a_connection(tmp_path):
+    day, night = (stream(width=width).split(" ! valve")[0] for width in (160, 322))
+    day = day.replace("is-live=true", "is-live=true num-buffers=3")
+    launch = f"concat name=both ! {CODECS['h264']} name=pay0 {day} ! both. {night} ! both."
+    with (
+        RtspCamera(live=launch) as camera,
+        Watching(tmp_path, {"source": camera.url("live"), **PATIENT}) as run,
+    ):
+        wait_for(lambda: set(column(run.frames(), "width")) == {160, 322})
+        camera.tell("count")
+        assert int(camera.hear()) == 1
+
+
 def test_the_end_of_a_stream_is_not_final(tmp_path):
     short = stream().replace("is-live=true", "is-live=true num-buffers=3")
     with RtspCamera(short=short) as camera, Watching(tmp_path, camera.url("short")) as run:
@@ -79,6 +92,33 @@ def test_a_connected_camera_that_sends_nothing_is_down(tmp_path):
         camera.tell("mute")  # only that connection, so a new one works
         run.wait_for_health("down", "up")
         assert run.events("down")[-1]["detail"] == "no frame for 2 s"
+
+
+def test_a_camera_that_hangs_is_down_and_does_not_hold_up_the_exit(tmp_path):
+    with (
+        RtspCamera(live=stream()) as camera,
+        Watching(tmp_path, {"source": camera.url("live"), "timeout": 1}) as run,
+    ):
+        run.wait_for_frames(1)
+        camera.process.send_signal(signal.SIGSTOP)
+        run.wait_for_health("down")
+        assert run.stop() == 0
+
+
+def test_a_parked_car_alerts_once_through_an_outage():
+    need_plugin("plates")
+    parked = (TESTDATA / "stills" / "near.jpg").read_bytes()
+    job = "--watchlist", TESTDATA / "watchlist.csv", "--json"
+    with contextlib.ExitStack() as stack:
+        with HttpCamera(lambda number: parked, fps=10) as camera:
+            run = stack.enter_context(Running("watch", camera.url("stream"), *job))
+            wait_for(lambda: run.events("alert"))
+        wait_for(lambda: run.events("down"))
+        time.sleep(4)  # longer than a passing car may go unseen
+        with HttpCamera(lambda number: parked, fps=10, port=camera.server_port) as camera:
+            wait_for(lambda: camera.sent > 15)
+            assert run.stop() == 0
+    assert column(run.events(), "event") == ["alert", "down", "up", "visit"]
 
 
 def test_logins_work_and_their_passwords_stay_secret(tmp_path):
@@ -116,14 +156,17 @@ def test_a_password_in_a_launch_line_stays_secret(tmp_path):
 def test_a_cut_or_corrupt_jpeg_costs_only_itself(tmp_path):
     def picture(number):
         whole = jpeg(number, size=(64 + number, 48))
-        return {3: whole[:30], 5: whole[:-100], 7: b"no picture"}.get(number, whole)
+        return {3: whole[:30], 5: whole[:-100], 7: b"no picture", 8: whole[:200] + whole[-2:]}.get(
+            number, whole
+        )
 
     with (
         HttpCamera(picture) as camera,
         Watching(tmp_path, {"source": camera.url("stream"), **PATIENT}) as run,
     ):
         rows = run.wait_for_frames(7)[:7]
-    assert [row["width"] - 64 for row in rows] == [0, 1, 2, 4, 6, 8, 9]
+        assert run.stop() == 0
+    assert [row["width"] - 64 for row in rows] == [0, 1, 2, 4, 6, 9, 10]
     assert rows[0]["bytes"] == len(picture(0)) and camera.requests == 1
 
 

@@ -2,7 +2,7 @@ import os
 
 import pytest
 from camera_probe import Watching, column, config, failure, ffmpeg, frames, jpeg
-from driver import json_lines, vigil, wait_for
+from driver import json_lines, shared, vigil, wait_for
 
 
 @pytest.fixture
@@ -128,3 +128,18 @@ def test_uploads_are_read_whole_and_once_even_across_restarts(tmp_path, folder):
         has_read(run, "6-meanwhile.jpg")
         assert run.stop() == 0
     assert names(run.frames()) == ["6-meanwhile.jpg"]
+
+
+def test_every_real_jpeg_counts_as_a_whole_upload(tmp_path):
+    real = shared("jpeg")
+    distinct = {path.read_bytes() for path in real.glob("*.[jJ][pP]*[gG]")}
+    camera = {"source": real, "follow": True}
+    with Watching(tmp_path, camera, measures={"bytes int": "blob_length(frame)"}) as run:
+        wait_for(lambda: len(run.frames()) == len(distinct))
+
+
+def test_default_names_are_unique(tmp_path, folder):
+    for path in (tmp_path / "a.jpg", folder / "a.jpg"):
+        path.write_bytes(jpeg())
+    rows = json_lines(vigil("run", config(tmp_path, "a.jpg", "yard/a.jpg")).stdout)
+    assert sorted(column(rows, "camera")) == ["a", "camera1"]

@@ -1,3 +1,4 @@
+import itertools
 import os
 import shutil
 import subprocess
@@ -39,6 +40,7 @@ def test_frames_have_their_camera_place_and_time(tmp_path, clip):
 def test_every_container_gives_the_same_pictures(tmp_path, clip, name):
     rows = frames(tmp_path, remux(clip, tmp_path / name))
     assert column(rows, "pixels") == column(frames(tmp_path, clip), "pixels")
+    assert rows[0]["time"].startswith("1970-01-01T00:00:00")
     assert [row["position"] - rows[0]["position"] for row in rows] == pytest.approx(TENTHS)
 
 
@@ -178,3 +180,15 @@ def test_the_highest_ranked_decoder_is_used(tmp_path):
     run = vigil("run", config(tmp_path, baseline), env=env)
     assert len(json_lines(run.stdout)) == 10
     assert 'element "openh264dec"' in run.stderr and 'element "avdec_h264"' not in run.stderr
+
+
+@pytest.mark.parametrize("kind", ["ts", "h264"])
+def test_joined_recordings_change_size_and_go_on_in_time(tmp_path, kind):
+    sizes = "160x96", "960x540"
+    parts = [ffmpeg(tmp_path / f"{size}.{kind}", *H264, size=size, seconds=0.5) for size in sizes]
+    joined = tmp_path / f"joined.{kind}"
+    joined.write_bytes(b"".join(part.read_bytes() for part in parts))
+    rows = frames(tmp_path, joined)
+    assert column(rows, "height") == [96] * 5 + [540] * 5
+    steps = [b - a for a, b in itertools.pairwise(column(rows, "position"))]
+    assert all(0.09 < step < 1 for step in steps), steps
