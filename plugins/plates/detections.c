@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#define MOST_PARTS 4
+
 void detections_add(Detections *list, Detection detection) {
     int place = list->count;
     for (; place > 0 && list->items[place - 1].score < detection.score; place--)
@@ -29,6 +31,7 @@ void detections_suppress(Detections *list, double (*overlap)(VigilBox, VigilBox)
 }
 
 double box_containment(VigilBox a, VigilBox b) {
-    return vigil_box_area(vigil_box_intersection(a, b)) /
-           fmin(vigil_box_area(a), vigil_box_area(b));
+    const double smaller = fmin(vigil_box_area(a), vigil_box_area(b));
+    const double larger = fmax(vigil_box_area(a), vigil_box_area(b));
+    return vigil_box_area(vigil_box_intersection(a, b)) / fmax(smaller, larger / MOST_PARTS);
 }

@@ -23,7 +23,8 @@ void detections_add(Detections *list, Detection detection);
 /* Drops each one whose `overlap` with a better one of its class is over `limit`. */
 void detections_suppress(Detections *list, double (*overlap)(VigilBox, VigilBox), double limit);
 
-/* The shared area over the smaller one's. Plates do not overlap, so a half means the same plate. */
+/* How much of the smaller box lies in the other. Plates do not overlap, so a half means the same
+ * plate. A far smaller box counts for less, so that a false large one can't hide a plate. */
 double box_containment(VigilBox a, VigilBox b);
 #define SAME_PLATE 0.5
 

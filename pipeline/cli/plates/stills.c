@@ -12,15 +12,13 @@ typedef struct {
 typedef struct {
     const Stills *job;
     VigilStage *stage;
-    VigilField place, file, frame, box;
+    VigilField place, file, still, frame, box;
 } List;
 
 static const VigilFieldSpec list_fields[] = {
-    {VIGIL_ADDS(List, place, INT)},
-    {VIGIL_ADDS(List, file, TEXT)},
-    {VIGIL_ADDS(List, frame, BLOB)},
-    {VIGIL_ADDS(List, box, BOX)},
-    {0},
+    {VIGIL_ADDS(List, place, INT)},  {VIGIL_ADDS(List, file, TEXT)},
+    {VIGIL_ADDS(List, still, BOOL)}, {VIGIL_ADDS(List, frame, BLOB)},
+    {VIGIL_ADDS(List, box, BOX)},    {0},
 };
 
 static VigilError *list_setup(void *state, VigilStage *stage) {
@@ -35,6 +33,7 @@ static VigilError *emit_still(const List *self, VigilCamera *camera, unsigned nu
     VigilTuple *tuple = vigil_camera_tuple(camera, 0, 0);
     vigil_tuple_set_int(tuple, self->place, number);
     vigil_tuple_set_text(tuple, self->file, file);
+    vigil_tuple_set_bool(tuple, self->still, true);
     vigil_tuple_set_blob(tuple, self->frame, frame);
     vigil_blob_unref(frame);
     if (self->job->crops) /* read_plate cuts a box down to the frame */

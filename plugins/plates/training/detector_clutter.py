@@ -90,7 +90,11 @@ def grille() -> np.ndarray:
     bars, ground = contrasting_shades()
     luma = np.full((random.randint(24, 64), 128), ground, np.uint8)
     for view in random.choice([[luma], [luma.T], [luma.T], [luma, luma.T]]):
-        period = random.randint(6, 30)
+        period = random.randint(5, random.choice([14, 30]))
         view[np.arange(len(view)) % period < random.uniform(0.15, 0.6) * period] = bars
+    rings, radius = random.choice([0, 0, 1, 1, 2, 4]), random.randint(6, 11)
+    for ring in range(rings):  # a maker's emblem
+        centre = (64 + (2 * ring + 1 - rings) * radius * 3 // 4, len(luma) // 4)
+        cv2.circle(luma, centre, radius, random.randint(170, 255), 2)
     luma = np.pad(luma, random.randint(0, 6), constant_values=random.choice([bars, ground]))
     return np.dstack([luma, np.full_like(luma, 255)])

@@ -137,6 +137,14 @@ def loose_quad(source: np.ndarray, width: float, view: np.ndarray, spread: float
     return box_quad(-width / 2, -height / 2, width, height) @ view.T + centre
 
 
+def surround(plate: np.ndarray) -> np.ndarray:
+    """The outline of a grille that the plate is mounted low on."""
+    side, taper, above = uniform(0.02, 0.2), uniform(0, 0.2), uniform(0.7, 2.2)
+    outline = box_quad(-side, -above, 1 + 2 * side, above + uniform(1, 1.7))
+    outline[:2, 0] += [-taper, taper]
+    return outline @ (plate[[1, 3]] - plate[0]) + plate[0]
+
+
 def is_clear(quad: np.ndarray, plates: list[Plate]) -> bool:
     low, high = quad.min(0) - 2, quad.max(0) + 2
     return all((p.quad.min(0) > high).any() or (p.quad.max(0) < low).any() for p in plates)
@@ -184,6 +192,12 @@ class Scenes:
         for crop in trainable_crops("train"):
             pile = self.loose if crop.source == TIGHT_CROPS else self.close_ups
             pile.append(opaque(crop.picture))
+        distant = [
+            p
+            for p in self.photos
+            if all(quad_size(q.quad)[0] < 0.14 * p.levels[0].shape[1] for q in p.plates)
+        ]
+        self.overviews = [opaque(photo.levels[0]) for photo in negatives * 3 + distant]
         self.grilles = [pyramid(clutter.grille()) for _ in range(400)]
         self.captions = [pyramid(clutter.caption()) for _ in range(600)]
         makers = [clutter.livery, clutter.livery, clutter.sign]
@@ -192,11 +206,11 @@ class Scenes:
 
     def sample(self) -> Photo:
         kind = random.random()
-        if kind < 0.55:
+        if kind < 0.54:
             scene = self.vehicle()
-        elif kind < 0.58:
+        elif kind < 0.59:
             scene = self.close_up()
-        elif kind < 0.61:
+        elif kind < 0.62:
             scene = self.loose_plate()
         elif kind < 0.88 and self.hard:
             alarm = random.choice(self.hard)
@@ -216,7 +230,7 @@ class Scenes:
         plate = random.choice(scene.plates)
         if random.random() < 0.3:
             self.replace_plate(scene.levels[0], plate)
-        if len(scene.plates) == 1 and random.random() < 0.15:
+        elif len(scene.plates) == 1 and random.random() < 0.12:
             self.add_neighbour(scene.levels[0], plate.quad)
         return scene
 
@@ -230,12 +244,14 @@ class Scenes:
         paste(luma, levels, quad, uniform(0.4, 1))
 
     def close_up(self) -> Photo:
-        """A picture that is all plate, on the grey that the plugin puts round it."""
+        """A whole picture on the grey that the plugin puts round it: all plate, or all else."""
         luma = np.full((SIZE, SIZE), LUMA_MEAN, np.uint8)
-        levels, width = random.choice(self.close_ups), log_uniform(32, 112)
+        is_plate = random.random() < 0.5
+        levels = random.choice(self.close_ups if is_plate else self.overviews)
+        width = log_uniform(32, 112)
         quad = loose_quad(levels[0], width, np.eye(2), 56 - width * 0.4)
         paste(luma, levels, quad)
-        return Photo([luma], [Plate(quad, False)])
+        return Photo([luma], [Plate(quad, False)] * is_plate)
 
     def replace_plate(self, luma: np.ndarray, plate: Plate) -> None:
         width, height = quad_size(plate.quad)
@@ -253,6 +269,8 @@ class Scenes:
         gain = min(uniform(0.6, 1.2) * (float(luma.mean()) + 60) / 160, 1)
         shade = luma[int(max(centre[1] - height, 0)), int(centre[0])]
         cv2.fillConvexPoly(luma, np.int32(plate.quad.round()), int(shade))
+        if random.random() < 0.3:
+            paste(luma, random.choice(self.grilles), surround(quad), uniform(0.3, 1))
         paste(luma, levels, quad, gain)
         plate.quad, plate.exact = quad, True
 
