@@ -105,12 +105,27 @@ bool background_fits(const Background *self, const VigilImage *thumbnail) {
            thumbnail->region.height == self->frame.height;
 }
 
+/* By its centre, unless that is in no zone: a thin zone may pass between the centres of cells. */
+static bool is_watched(const Background *self, const VigilZones *zones, int column, int row) {
+    double across = (double)CELL / self->width, down = (double)CELL / self->height;
+    double x = (column + 0.5) * across, y = (row + 0.5) * down;
+    if (vigil_zones_allow(zones, x, y))
+        return true;
+    if (vigil_zones_name_at(zones, x, y))
+        return false;
+    for (int i = -1; i <= 1; i += 2)
+        for (int j = -1; j <= 1; j += 2)
+            if (vigil_zones_name_at(zones, x + i * across / 3, y + j * down / 3) &&
+                vigil_zones_allow(zones, x + i * across / 3, y + j * down / 3))
+                return true;
+    return false;
+}
+
 void background_set_zones(Background *self, const VigilZones *zones) {
     self->watched = 0;
     for (int row = 0; row < self->rows; row++)
         for (int column = 0; column < self->columns; column++) {
-            bool watched = vigil_zones_allow(zones, (column + 0.5) * CELL / self->width,
-                                             (row + 0.5) * CELL / self->height);
+            bool watched = is_watched(self, zones, column, row);
             self->cells[row * self->columns + column].watched = watched;
             self->watched += watched;
         }

@@ -10,7 +10,7 @@
 typedef enum {
     PLATE_WHOLE,
     PLATE_GRAZED, /* touches the top or bottom edge: probably legible, perhaps short of a row */
-    PLATE_CUT,    /* touches a side, so characters may be missing */
+    PLATE_CUT,    /* touches a side, or is mostly outside the search: characters may be missing */
 } Wholeness;
 
 typedef struct {

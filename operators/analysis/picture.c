@@ -41,9 +41,11 @@ VigilError *picture_crop(Picture *picture, VigilBlob **crop) {
     return NULL;
 }
 
+bool picture_is_decoded(const Picture *picture) {
+    return picture->frame && frame_is_decoded(picture->frame);
+}
+
 VigilError *picture_compact(Picture *picture) {
-    if (!picture->frame || !frame_is_decoded(picture->frame))
-        return NULL;
     VigilBlob *crop, *jpeg;
     VIGIL_TRY(picture_crop(picture, &crop));
     VIGIL_TRY(vigil_frame_jpeg(picture->frame, &jpeg));

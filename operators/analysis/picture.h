@@ -21,6 +21,8 @@ VigilError *picture_offer(Picture *picture, const Look *look, const Detection *d
 /* `*crop` is borrowed: the plate with a margin. */
 VigilError *picture_crop(Picture *picture, VigilBlob **crop);
 
+bool picture_is_decoded(const Picture *picture);
+
 /* Encodes a decoded frame, for a visit that will last: a car park's worth would fill memory. */
 VigilError *picture_compact(Picture *picture);
 

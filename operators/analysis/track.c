@@ -206,9 +206,9 @@ static Wholeness wholeness_of(VigilBox box, const Look *look) {
     /* A detector's box around a cut plate may stop a little short of the edge. */
     double margin = 1 + fmin(box.height / 5, look->bounds.width / 100);
     VigilBox across = {box.x - margin, box_centre(box).y, box.width + 2 * margin, 0};
-    if (!box_holds(look->searched, across))
+    if (!box_holds(look->bounds, across) || !box_holds(look->searched, box_centre(box)))
         return PLATE_CUT;
-    return box_holds(look->searched, vigil_box_grow(box, 0, 1.5)) ? PLATE_WHOLE : PLATE_GRAZED;
+    return box_holds(look->bounds, vigil_box_grow(box, 0, 1.5)) ? PLATE_WHOLE : PLATE_GRAZED;
 }
 
 static Read read_of(const Track *self, const VigilTuple *in) {

@@ -194,11 +194,11 @@ static void keep_within_limits(Tracker *self, VigilTime time) {
                 stalest = visit_at(self, i);
         end_visit(self, stalest);
     }
-    for (guint i = 0; i < self->visits->len; i++) {
+    int decoded = 0;
+    for (guint i = self->visits->len; i-- > 0;) {
         Visit *visit = visit_at(self, i);
-        bool crowded =
-            i + MAX_DECODED_PICTURES < self->visits->len && trail_is_parked(&visit->trail);
-        if (crowded || time - visit->trail.first_seen > COMPACT_AFTER)
+        if (picture_is_decoded(&visit->picture) &&
+            (++decoded > MAX_DECODED_PICTURES || time - visit->trail.first_seen > COMPACT_AFTER))
             self->listener.fail(self->listener.data, picture_compact(&visit->picture));
     }
 }
@@ -221,8 +221,9 @@ static void see_all(Tracker *self, const Look *look, GPtrArray *owners) {
         }
         Visit *visit = owners->pdata[d];
         visit_see(visit, look, &look->detections[d], &self->rules);
-        self->listener.fail(self->listener.data,
-                            picture_offer(&visit->picture, look, &look->detections[d], &copy));
+        if (visit_is_promising(visit, &self->rules))
+            self->listener.fail(self->listener.data,
+                                picture_offer(&visit->picture, look, &look->detections[d], &copy));
     }
     vigil_blob_unref(copy);
 }

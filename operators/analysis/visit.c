@@ -221,6 +221,11 @@ bool visit_is_tellable(const Visit *visit, bool ending, const VisitRules *rules)
     return last_chance && !flickers && confidence >= bar;
 }
 
+bool visit_is_promising(const Visit *visit, const VisitRules *rules) {
+    return read_confidence(visit_read(visit)) >= rules->least_confidence ||
+           visit->clear_views >= CLEAR_VIEWS_OF_A_VEHICLE;
+}
+
 bool visit_is_unreadable_vehicle(const Visit *visit) {
     return visit->trail.has_moved && visit->clear_views >= CLEAR_VIEWS_OF_A_VEHICLE;
 }

@@ -73,6 +73,9 @@ bool visit_is_overdue(const Visit *visit, VigilTime time, const VisitRules *rule
 /* Whether its plate can be reported now. Less will do when no better view is to come. */
 bool visit_is_tellable(const Visit *visit, bool ending, const VisitRules *rules);
 
+/* Whether it may come to be told, and so needs a picture. */
+bool visit_is_promising(const Visit *visit, const VisitRules *rules);
+
 /* Whether a vehicle plainly passed, even though its plate could not be read. */
 bool visit_is_unreadable_vehicle(const Visit *visit);
 

@@ -180,6 +180,14 @@ static void masks_and_zones_limit_motion(void **state) {
     assert_looks_at(rig, car_at(0.4), 640, 360);
 }
 
+static void a_zone_thinner_than_a_cell_sees_motion(void **state) {
+    Rig *rig = *state;
+    rig->zones = zones_blob("zones: {line: [[0, 0.65], [1, 0.65], [1, 0.68], [0, 0.68]]}");
+    show(rig, (Scene){0}, 3);
+    show(rig, (Scene){.car = car_at(0.4)}, 1);
+    assert_int_equal(rig->moving, 1);
+}
+
 /* Wherever it falls between the frames that are measured. */
 static void check_fast_passes(Rig *rig, bool jpeg) {
     rig->period = FRAME;
@@ -251,6 +259,7 @@ int main(void) {
         TEST(a_moving_camera_is_looked_at_within_the_rate),
         TEST(a_new_size_is_looked_at_in_full_and_then_measured),
         TEST(masks_and_zones_limit_motion),
+        TEST(a_zone_thinner_than_a_cell_sees_motion),
         TEST(a_fast_pass_gets_most_of_its_frames_looked_at),
         TEST(skipped_jpegs_are_gone_back_over),
         TEST(held_frames_come_out_when_the_camera_falls_silent),

@@ -94,7 +94,7 @@ static void a_plate_cut_by_the_edge_gives_no_wrong_visit(void **state) {
     assert_said(script, "");
     play(script, 5, {A, 10, 200, .dx = 20});
     play(script, 30, {"XY98Z:0.99", 585, 100, 55});
-    script->look_box = (VigilBox){300, 0, 340, 360};
+    script->look_box = (VigilBox){340, 0, 300, 360};
     play(script, 5, {"77KLM:0.99", 300, 300, 55});
     script_end(script);
     assert_said(script, "+AB12CDE -AB12CDE");
