@@ -12,16 +12,16 @@
 #define SETTLED_AFTER (VIGIL_SECOND / 2)
 #define LONG_STAY (3 * VIGIL_SECOND)
 
+#define BEYOND_DOUBT 0.97
 #define LEGIBLE_WIDTH 64 /* pixels */
 #define CLEAR_SCORE 0.6  /* of the detector */
 #define SURE_SCORE 0.85
 #define CLEAR_VIEWS_OF_A_VEHICLE 6
-#define USUAL_LENGTH 5    /* shorter texts are mostly parts of plates, or no plates */
-#define READS_OF_A_WORD 4 /* texts with no digit are mostly signs and trade names */
+#define USUAL_LENGTH 5
+#define READS_OF_AN_ODD_TEXT 4
 
 /* One read between two looks this far apart may be all there was to see, if it is beyond doubt. */
 #define UNWATCHED (VIGIL_SECOND / 15)
-#define BEYOND_DOUBT 0.97
 
 Visit *visit_new(Scenery *before) {
     Visit *visit = g_new0(Visit, 1);
@@ -55,13 +55,15 @@ static bool is_leaving(const Trail *trail, const Look *look) {
 }
 
 /* A zone or a direction stays until another takes its place. */
-static void locate(Visit *visit, const Look *look, const VisitRules *rules) {
+static void locate(Visit *visit, const Look *look, bool whole, const VisitRules *rules) {
     VigilBox last = in_fractions(visit->trail.last, look), centre = box_centre(last);
     const char *zone = vigil_zones_name_at(look->zones, centre.x, centre.y);
-    const char *direction =
-        vigil_zones_direction(look->zones, in_fractions(visit->trail.first, look), last);
     if (zone)
         visit->zone = g_intern_string(zone);
+    /* A plate that comes in over an edge grows, whichever way it is going. */
+    if (whole && visit->origin.width == 0)
+        visit->origin = last;
+    const char *direction = whole ? vigil_zones_direction(look->zones, visit->origin, last) : NULL;
     if (direction)
         visit->direction = g_intern_string(direction);
     visit->left_caption_band |=
@@ -90,7 +92,7 @@ void visit_see(Visit *visit, const Look *look, const Detection *detection,
     visit->still = look->still;
     if (trail_is_standing(&visit->trail))
         visit->difference = scenery_difference(visit->before, look->frame, visit->trail.spot);
-    locate(visit, look, rules);
+    locate(visit, look, detection->wholeness == PLATE_WHOLE, rules);
 }
 
 /* Whether its place looks as it did before the vehicle came. */
@@ -148,6 +150,11 @@ static bool place_alone_ties(const Visit *visit, const Look *look, VigilBox box,
     return box_holds(look->bounds, box_centre(trail_predict(trail, look->time)));
 }
 
+/* Neighbours' plates share much, but two reads beyond doubt do not differ by much. */
+static bool is_plainly_another(const Visit *visit, const char *known, const char *text) {
+    return strlen(known) == strlen(text) && plate_distance(known, text) > (visit->vacated ? 0 : 1);
+}
+
 double visit_affinity(const Visit *visit, const Look *look, const Detection *detection,
                       const VisitRules *rules) {
     const Read *known = visit_read(visit)->count ? visit_read(visit) : &visit->latest;
@@ -157,6 +164,8 @@ double visit_affinity(const Visit *visit, const Look *look, const Detection *det
     double certainty = fmin(read_confidence(known), read_confidence(&detection->read));
     if (detection->wholeness != PLATE_WHOLE || visit->whole.count == 0)
         certainty /= 2;
+    if (certainty >= BEYOND_DOUBT && is_plainly_another(visit, read_text(known), text))
+        return 0;
     double distance = trail_distance(&visit->trail, detection->box, look->time);
 
     /* A told visit wins its own plate back from any stray piece of itself. */
@@ -184,14 +193,21 @@ static double fair_confidence(const VisitRules *rules) {
     return (2 * rules->sure + rules->least_confidence) / 3;
 }
 
+/* Short texts and those with no digit are mostly parts of plates, signs and trade names. */
+static bool is_odd(const char *text) {
+    return strlen(text) < USUAL_LENGTH || !strpbrk(text, "0123456789");
+}
+
 static bool is_fluke(const Visit *visit, bool ending, const VisitRules *rules) {
     const Read *read = visit_read(visit);
     int reads = visit->whole.count + visit->grazed.count;
-    bool is_word = !strpbrk(read_text(read), "0123456789");
-    if (visit->still || reads >= (is_word ? READS_OF_A_WORD : 2))
+    if (visit->still)
         return false;
-    if (is_word)
-        return visit->score < SURE_SCORE || (reads < 2 && !visit->sparse);
+    if (is_odd(read_text(read)))
+        return visit->score >= SURE_SCORE ? reads < 2 && !visit->sparse
+                                          : reads < READS_OF_AN_ODD_TEXT || !visit->trail.has_moved;
+    if (reads >= 2)
+        return false;
     if (visit->score < CLEAR_SCORE)
         return true;
     if (visit->sparse || (visit->trail.length >= 2 && ending))

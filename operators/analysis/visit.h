@@ -29,6 +29,7 @@ typedef struct {
     Read latest; /* also of a cut plate */
     Picture picture;
     const char *zone, *direction; /* interned */
+    VigilBox origin;              /* in fractions: where it was first whole */
     Told told;
 
     double score;    /* the detector's best, of the views that were legible */

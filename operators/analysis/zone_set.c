@@ -136,8 +136,12 @@ const char *vigil_zones_name_at(const VigilZones *zones, double x, double y) {
 
 /* From 0, for no fit, to 1. */
 static double direction_fit(const Direction *direction, VigilBox from, VigilBox to) {
-    if (direction->growth)
-        return pow(to.width / from.width, direction->growth) >= LEAST_GROWTH ? LEAST_COSINE : 0;
+    if (direction->growth) {
+        /* Both sides, since one alone changes when the plate is half hidden. */
+        double growth = fmin(pow(to.width / from.width, direction->growth),
+                             pow(to.height / from.height, direction->growth));
+        return growth >= LEAST_GROWTH ? LEAST_COSINE : 0;
+    }
     double dx = to.x + to.width / 2 - from.x - from.width / 2;
     double dy = to.y + to.height / 2 - from.y - from.height / 2;
     double travel = hypot(dx, dy);

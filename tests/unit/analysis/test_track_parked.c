@@ -141,6 +141,15 @@ static void it_ends_when_another_parks_in_its_place(void **state) {
     assert_said(script, "+XY98ZZW -AB12CDE");
 }
 
+static void a_neighbour_that_takes_its_place_between_snapshots_is_another_visit(void **state) {
+    Script *script = *state;
+    script->period = script->frame_period = 10 * VIGIL_SECOND;
+    play(script, 20, {A, 260, 220});
+    assert_said(script, "+AB12CDE");
+    play(script, 1, {"AB12CXY:0.98", 260, 220});
+    assert_said(script, "+AB12CXY");
+}
+
 static void a_flood_of_plates_is_bounded(void **state) {
     Script *script = *state;
     script_show(script, (Scene){.jpeg = true});
@@ -169,6 +178,7 @@ int main(void) {
         SCRIPT_TEST(it_ends_when_its_place_is_seen_empty),
         SCRIPT_TEST(having_left_unseen_it_arrives_as_a_new_visit),
         SCRIPT_TEST(it_ends_when_another_parks_in_its_place),
+        SCRIPT_TEST(a_neighbour_that_takes_its_place_between_snapshots_is_another_visit),
         SCRIPT_TEST(a_flood_of_plates_is_bounded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

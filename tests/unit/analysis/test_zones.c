@@ -31,6 +31,7 @@ static void directions_go_by_heading_or_size(void **state) {
     assert_string_equal(vigil_zones_direction(zones, from, (VigilBox){0.4, 0.3, 0.1, 0.03}), "out");
     assert_string_equal(vigil_zones_direction(zones, from, (VigilBox){0.48, 0.5, 0.14, 0.04}),
                         "on");
+    assert_null(vigil_zones_direction(zones, from, (VigilBox){0.48, 0.5, 0.14, 0.03}));
     assert_null(vigil_zones_direction(zones, from, (VigilBox){0.5, 0.51, 0.1, 0.03}));
     assert_null(vigil_zones_direction(zones, from, (VigilBox){0.1, 0.5, 0.1, 0.03}));
     vigil_blob_unref(blob);
