@@ -10,30 +10,32 @@ static char *decode(const char *start, const char *end) {
     return decoded ? decoded : g_strndup(start, end - start);
 }
 
-/* The `@` that ends the login, or NULL. */
-static const char *find_login_end(const char *authority) {
-    size_t length = strcspn(authority, "/");
-    const char *at = memrchr(authority, '@', length), *colon = memchr(authority, ':', length);
-    bool has_port = colon && strchr("/?#", colon[1 + strspn(colon + 1, "0123456789")]);
-    if (at || !colon || has_port || *authority == '[')
-        return at;
-    /* What follows the colon is no port, so it is a password that holds a slash. */
-    at = strchr(authority, '@');
-    return at ? memrchr(at, '@', strcspn(at, "/")) : NULL;
+/* People leave `@`, `/` and `#` in passwords unescaped, and paths hold `@` too. So unless the URL
+ * begins with a host, the login ends at the first `@` that an unmistakable host follows. */
+static const char *find_host(const char *authority) {
+    if (g_regex_match_simple("^(\\[[^]/]+\\]|[\\w.-]+)(:\\d+)?($|[/?])", authority, G_REGEX_RAW, 0))
+        return authority;
+    const char *at = strchr(authority, '@');
+    while (at && strchr(at + 1, '@') &&
+           !g_regex_match_simple("^@([\\w-]+\\.[\\w.-]+(:\\d+)?|[\\w-]+:\\d+)[/?]", at, G_REGEX_RAW,
+                                 0))
+        at = strchr(at + 1, '@');
+    return at ? at + 1 : authority;
 }
 
 char *vigil_url_take_login(const char *url, char **user, char **password) {
     *user = *password = NULL;
     const char *authority = strstr(url, "://");
     authority = authority ? authority + 3 : url;
-    const char *end = find_login_end(authority);
-    if (!end)
+    const char *host = find_host(authority);
+    if (host == authority)
         return g_strdup(url);
+    const char *end = host - 1;
     const char *colon = memchr(authority, ':', end - authority);
     *user = decode(authority, colon ? colon : end);
     if (colon) {
         *password = decode(colon + 1, end);
         vigil_secret_add(*password);
     }
-    return g_strdup_printf("%.*s%s", (int)(authority - url), url, end + 1);
+    return g_strdup_printf("%.*s%s", (int)(authority - url), url, host);
 }

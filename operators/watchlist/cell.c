@@ -123,6 +123,7 @@ Cell cell_read(const char *text) {
         return unusable(problem);
     cell.kind = CELL_PLATE;
     cell.likeness = judge_likeness(&census, length, digits);
+    cell.is_word = !digits && census.upper && census.lower;
     vigil_plate_fold(cell.plate);
     return cell;
 }

@@ -93,6 +93,10 @@ static void add_entry(Reader *reader, int column, const Cell *cell) {
     const Rows *rows = &reader->rows;
     if (cell->kind == CELL_PATTERN && !add_pattern(reader, rows_cell(rows, column)))
         return;
+    if (cell->is_word)
+        report(reader->list, rows->line,
+               "'%.60s' is taken as a plate; write it in capitals if it is one, else after a #",
+               rows_cell(rows, column));
     Entry entry = {cell->kind == CELL_PLATE ? list_key(cell->plate) : 0, rows->start, rows->line,
                    NO_ENTRY, column};
     g_array_append_val(reader->list->entries, entry);
