@@ -1,0 +1,26 @@
+/* What the watchlist tests share. */
+#ifndef VIGIL_TEST_LISTS_H
+#define VIGIL_TEST_LISTS_H
+
+#include <vigil/watchlist.h>
+
+#include "support.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(VigilWatchlist, vigil_watchlist_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(VigilListEntry, vigil_list_entry_free)
+
+#define PAIRS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* Owned: a list that must parse. */
+VigilWatchlist *parse_list(const char *text, const VigilListFormat *format);
+
+/* Owned: each entry as "PLATE=note", or "PLATE" if it has none, with spaces between them. */
+char *describe_entries(const VigilWatchlist *list);
+
+/* Owned: the matches of `readings`, such as "AB1:0.9 A81:0.1", each as "entry:kind". */
+char *describe_matches(const VigilWatchlist *list, const char *readings, VigilListQuery query);
+
+/* Whether a sure reading of `plate` matches at `time`, which may be NULL. */
+bool is_listed(const VigilWatchlist *list, const char *plate, const char *time);
+
+#endif
