@@ -60,6 +60,8 @@ static int plate_sureness(const Guess *guess, int column) {
     bool beyond_doubt = meaning.sureness == SURE_CERTAIN && row->filled > 1 && !row->has_plate;
     if (beyond_doubt)
         return SURE_CERTAIN;
+    if (row->has_plate && meaning.sureness != SURE_CERTAIN)
+        return 0;
     return !row->comment && cells_agree(guess->sample, guess->header, column) ? meaning.sureness
                                                                               : 0;
 }

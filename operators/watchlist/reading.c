@@ -120,7 +120,7 @@ static bool is_furniture(const Reader *reader) {
     if (rows_is_comment(rows)) {
         const char *first = rows_cell(rows, 0);
         bool numbered = first[0] == '#' && first[1] && !first[1 + strspn(first + 1, "0123456789")];
-        return !numbered || layout->plates[0] == 0;
+        return !numbered || strcmp(layout->names[0], "#") != 0;
     }
     if (rows->line <= layout->header_line)
         return rows->line == layout->header_line || cell_read(plate).likeness < LIKE_PATTERN ||

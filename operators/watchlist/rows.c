@@ -136,8 +136,8 @@ bool rows_is_comment(const Rows *rows) {
         line++;
     if (*line == '`' || *line == '|' || *line == '-')
         return !strncmp(line, "```", 3) || strspn(line, "|-: ") == strcspn(line, "\r\n");
-    if (*line != '#')
-        return false;
+    if (*line != '#' || (line[1] != '#' && line[1] && line[1] == rows->dialect->separator))
+        return false; /* a cell of just # heads the rows' numbers */
     for (size_t i = 0; i < G_N_ELEMENTS(formula_errors); i++)
         if (!strncmp(line, formula_errors[i], strlen(formula_errors[i])))
             return false;

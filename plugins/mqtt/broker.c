@@ -11,15 +11,16 @@
 #define KEEP_ALIVE_SECONDS 30
 #define CONNECT_LIMIT (10 * VIGIL_SECOND)
 #define LONGEST_RETRY (8 * VIGIL_SECOND)
-#define GOODBYE_LIMIT (1 * VIGIL_SECOND)
 #define LOOP_MILLISECONDS 200
 #define NO_ANSWER (-1)
+#define ONLINE "online"
+#define OFFLINE "offline"
 
 struct Broker {
     BrokerSettings settings;
     GThread *thread;
     int protocol; /* MQTT 5 where it can be had, since only that says when it refuses a message */
-    bool fresh, said_goodbye, warned;
+    bool fresh, warned;
     char *detail; /* the library's first complaint, which for TLS has the cause */
 
     GMutex lock; /* for all below */
@@ -35,8 +36,8 @@ static int publish(struct mosquitto *client, const Publication *publication, int
                              publication->payload, 1, publication->retain);
 }
 
-static void say_status(const Broker *self, struct mosquitto *client, const char *status) {
-    publish(client, &(Publication){self->settings.status_topic, status, strlen(status), true},
+static void say_online(const Broker *self, struct mosquitto *client) {
+    publish(client, &(Publication){self->settings.status_topic, ONLINE, strlen(ONLINE), true},
             NULL);
 }
 
@@ -59,7 +60,7 @@ static void on_connect(struct mosquitto *client, void *data, int reason) {
                                                        : mosquitto_reason_string(reason));
         return;
     }
-    say_status(self, client, "online");
+    say_online(self, client);
     mosquitto_subscribe(client, NULL, self->settings.status_topic, 0);
     if (self->warned)
         vigil_log(VIGIL_LOG_INFO, "%s: connected", self->settings.name);
@@ -73,9 +74,8 @@ static void on_connect(struct mosquitto *client, void *data, int reason) {
 /* The will of our last connection, or another Vigil that stops, must not mark this one offline. */
 static void on_message(struct mosquitto *client, void *data,
                        const struct mosquitto_message *message) {
-    const Broker *self = data;
-    if (!self->said_goodbye && !g_strcmp0(message->payload, "offline"))
-        say_status(self, client, "online");
+    if (!g_strcmp0(message->payload, OFFLINE))
+        say_online(data, client);
 }
 
 static void on_publish(struct mosquitto *client, void *data, int id, int reason,
@@ -106,7 +106,7 @@ static int begin_connecting(Broker *self, struct mosquitto *client) {
     mosquitto_connect_callback_set(client, on_connect);
     mosquitto_message_callback_set(client, on_message);
     mosquitto_publish_v5_callback_set(client, on_publish);
-    mosquitto_will_set(client, settings->status_topic, strlen("offline"), "offline", 1, true);
+    mosquitto_will_set(client, settings->status_topic, strlen(OFFLINE), OFFLINE, 1, true);
     int code = mosquitto_username_pw_set(client, settings->user, settings->password);
     if (!code && settings->tls)
         code = configure_tls(settings, client);
@@ -140,16 +140,6 @@ static const char *converse(Broker *self, struct mosquitto *client) {
     return reason ? reason : mosquitto_strerror(code);
 }
 
-static void say_goodbye(Broker *self, struct mosquitto *client) {
-    self->said_goodbye = true;
-    mosquitto_unsubscribe(client, NULL, self->settings.status_topic);
-    say_status(self, client, "offline");
-    mosquitto_disconnect(client);
-    int64_t end = g_get_monotonic_time() + GOODBYE_LIMIT;
-    while (g_get_monotonic_time() < end && !mosquitto_loop(client, LOOP_MILLISECONDS, 1))
-        continue;
-}
-
 /* Returns whether it got connected. */
 static bool run_connection(Broker *self) {
     int protocol = self->protocol;
@@ -170,13 +160,11 @@ static bool run_connection(Broker *self) {
     g_cond_broadcast(&self->changed);
     g_mutex_unlock(&self->lock);
 
-    if (stopping && connected)
-        say_goodbye(self, client);
     if (!stopping && !refused_version && !self->warned) {
         vigil_log(VIGIL_LOG_WARNING, "%s: %s; trying again", self->settings.name, self->problem);
         self->warned = true;
     }
-    mosquitto_destroy(client);
+    mosquitto_destroy(client); /* with no DISCONNECT, so that the broker publishes the will */
     g_clear_pointer(&self->detail, g_free);
     return connected;
 }

@@ -31,7 +31,8 @@ typedef struct {
 Broker *broker_new(const BrokerSettings *settings);
 void broker_start(Broker *broker);
 
-/* Says "offline" and disconnects. After that `tend` is not called, and publishing fails. */
+/* Disconnects, which makes the status "offline". After that `tend` is not called, and publishing
+ * fails. */
 void broker_stop(Broker *broker);
 void broker_free(Broker *broker);
 
