@@ -145,7 +145,7 @@ VigilError *vigil_blob_stream(VigilBlob *blob, size_t piece, VigilBlobReceiver r
         VIGIL_TRY(allocate_bytes(piece, &buffer));
     for (uint64_t offset = 0; offset < blob->length; offset += piece) {
         size_t length = MIN(piece, blob->length - offset);
-        if (!bytes)
+        if (buffer)
             VIGIL_TRY(vigil_blob_read(blob, offset, buffer, length));
         VIGIL_TRY(receive(data, bytes ? bytes + offset : buffer, length));
     }

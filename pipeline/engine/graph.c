@@ -163,7 +163,9 @@ static VigilError *add_stage(Builder *builder, const char *name, const VigilNode
     if (!*name || strchr(name, '.'))
         return vigil_error_new("a stage's name can't be empty or hold a dot");
     const VigilOperator *op = NULL;
-    VIGIL_TRY(find_operator(builder, name, config, &op));
+    VigilError *unknown = find_operator(builder, name, config, &op);
+    if (!op)
+        return unknown;
     const VigilNode *from = vigil_node_option(config, "from");
     if (op->run && from)
         return vigil_node_blame(from, vigil_error_new("a source has no `from`"));

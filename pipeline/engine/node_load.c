@@ -89,6 +89,7 @@ static VigilError *load_scalar(Loader *loader, bool is_key, VigilNode **node) {
 }
 
 static VigilError *append(VigilNode *parent, const VigilNode *key, const VigilNode *item) {
+    g_assert(item);
     parent->size += item->size;
     if (parent->size > MAX_NODES)
         return vigil_node_blame(parent, vigil_error_new("more than %d values", MAX_NODES));
@@ -135,7 +136,7 @@ static VigilError *load_map(Loader *loader, int depth, VigilNode *map) {
         g_autoptr(VigilNode) key = NULL;
         g_autoptr(VigilNode) value = NULL;
         VIGIL_TRY(load_node(loader, depth + 1, true, &key));
-        if (!vigil_node_text(key))
+        if (!key || !key->text)
             return vigil_node_blame(key, vigil_error_new("a key must be plain text"));
         if (!g_hash_table_add(seen, g_strdup(key->text)))
             return vigil_node_blame(key, vigil_error_new("'%s' is given twice", key->text));

@@ -38,9 +38,8 @@ static void end(Asking *asking, Exchange *exchange, const char *failure) {
 static VigilError *use_columns(Asking *asking, json_t *columns) {
     if (json_equal(asking->columns, columns))
         return NULL;
-    json_auto_t *previous =
-        asking->columns; /* borrowed by the receiver until it has the new ones */
-    g_autofree VigilColumn *previous_described = asking->described;
+    json_decref(asking->columns);
+    g_free(asking->described);
     size_t count = json_array_size(columns);
     asking->columns = json_incref(columns);
     asking->described = g_new0(VigilColumn, count + 1);

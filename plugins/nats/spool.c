@@ -73,8 +73,8 @@ static bool publish_first(Spool *spool) {
     gsize length = 0;
     g_file_get_contents(path, &content, &length, NULL);
     size_t label = content ? strlen(content) + 1 : 0;
-    size_t body = label < length ? label + strlen(content + label) + 1 : length + 1;
-    if (body > length)
+    size_t body = content && label < length ? label + strlen(content + label) + 1 : 0;
+    if (!body || body > length)
         vigil_log(VIGIL_LOG_WARNING, "%s: missing or damaged, so it is passed over", path);
     else if (!publish(spool, content, content + label, content + body, length - body))
         return false;

@@ -16,7 +16,7 @@ VigilError *remote_prepare(char **urls, const VigilClusterCalls **calls) {
 int remote_open(Remote *remote, const char *urls) {
     g_autofree char *servers = g_strdup(urls);
     VigilError *error = remote_prepare(&servers, &remote->calls);
-    if (error)
+    if (!remote->calls)
         return cli_fail(error, EXIT_USAGE);
     return remote_status(remote, remote->calls->connect(servers, &remote->cluster));
 }

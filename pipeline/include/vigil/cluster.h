@@ -10,8 +10,8 @@ VIGIL_BEGIN_DECLS
 
 typedef struct VigilCluster VigilCluster;
 
-/* Is given the rows of a cluster-wide call. Columns and rows are borrowed for the call, and the
- * last column is `node`. */
+/* Is given the rows of a cluster-wide call. Columns are borrowed until the next `begin`, rows for
+ * their call, and the last column is `node`. */
 typedef struct {
     /* Before the first row, and again if a node has other columns. */
     VigilError *(*begin)(void *data, const VigilColumn *columns, int count);

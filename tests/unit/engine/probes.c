@@ -1,7 +1,6 @@
 #include "probes.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 Seen seen;
 
@@ -184,7 +183,7 @@ static VigilError *process_record(void *state, const VigilTuple *in, VigilOutput
     const uint8_t *bytes;
     if (vigil_tuple_has(in, self->payload) && !vigil_tuple_is_null(in, self->payload)) {
         VIGIL_TRY(vigil_blob_bytes(vigil_tuple_blob(in, self->payload), &bytes));
-        seen.blobs_copied += memcmp(bytes, &bytes, sizeof bytes) != 0;
+        seen.blobs_copied += *(const void *const *)bytes != bytes;
     }
     return NULL;
 }
