@@ -3,12 +3,16 @@
 
 #include "kinds.h"
 
+/* Some demuxers, such as the one for GIFs, never tell of the end. */
+#define STALL_SECONDS 30
+
 typedef struct {
     VigilTime origin;
     int64_t step, length; /* of a frame and of the video, in microseconds */
     int64_t next;         /* where the frames so far end */
     int64_t offset;       /* added to the stamps since they last jumped back */
     int64_t packets;
+    bool stamped; /* whether any packet has been */
 } Timeline;
 
 static Timeline timeline_of(const Input *input, const Capture *capture) {
@@ -23,8 +27,10 @@ static Timeline timeline_of(const Input *input, const Capture *capture) {
 /* Recordings that were joined end to end start their stamps again. */
 static void mend_stamps(Timeline *timeline, Packet *packet) {
     int64_t stamp = packet->pts != NO_STAMP ? packet->pts : packet->dts;
-    if (packet->key && timeline->packets > 0 &&
-        stamp + timeline->offset < timeline->next - timeline->step)
+    if (!timeline->stamped)
+        timeline->next = stamp; /* any packets before it were headers */
+    timeline->stamped = true;
+    if (packet->key && stamp + timeline->offset < timeline->next - timeline->step)
         timeline->offset = timeline->next - stamp;
     if (packet->pts != NO_STAMP)
         packet->pts += timeline->offset;
@@ -51,9 +57,13 @@ static bool is_one_picture(const Capture *capture, const Packet *packet) {
 
 static VigilError *play_packets(Feed *feed, Capture *capture, const char *file) {
     Timeline timeline = {0};
+    int64_t waiting_since = g_get_monotonic_time();
     while (!capture_has_ended(capture) && input_wait(feed->input, 0)) {
         const Packet *captured;
         VIGIL_TRY(capture_next(capture, &captured));
+        if (!captured && file &&
+            g_get_monotonic_time() - waiting_since > STALL_SECONDS * VIGIL_SECOND)
+            return vigil_error_new("GStreamer has read no more of it for %d s", STALL_SECONDS);
         if (!captured)
             continue;
         Packet packet = *captured;
@@ -64,6 +74,7 @@ static VigilError *play_packets(Feed *feed, Capture *capture, const char *file) 
             timeline = timeline_of(feed->input, capture);
         place(&timeline, &packet);
         VIGIL_TRY(feed_packet(feed, &packet));
+        waiting_since = g_get_monotonic_time();
         if (packet.key && packet.time - VIGIL_SECOND > feed->input->until_time)
             break;
         if (timeline.length > 0)
