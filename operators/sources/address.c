@@ -4,6 +4,7 @@
 #include <string.h>
 #include <vigil/camera.h>
 #include <vigil/log.h>
+#include <vigil/url.h>
 
 #define NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-"
 #define LAUNCH_PREFIX "gst:"
@@ -39,39 +40,13 @@ static void add_secret_settings(const char *text) {
     vigil_secret_add_url(text);
 }
 
-/* People leave `@`, `/` and `#` in passwords unescaped, and paths hold `@` too. So unless the URL
- * begins with a host, the login ends at the first `@` that an unmistakable host follows. */
-static const char *find_host(const char *authority) {
-    if (g_regex_match_simple("^(\\[[^]/]+\\]|[\\w.-]+)(:\\d+)?($|[/?])", authority, G_REGEX_RAW, 0))
-        return authority;
-    const char *at = strchr(authority, '@');
-    while (at && strchr(at + 1, '@') &&
-           !g_regex_match_simple("^@([\\w-]+\\.[\\w.-]+(:\\d+)?|[\\w-]+:\\d+)[/?]", at, G_REGEX_RAW,
-                                 0))
-        at = strchr(at + 1, '@');
-    return at ? at + 1 : authority;
-}
-
-/* A `%` that escapes nothing is part of the text. */
-static char *unescape(const char *start, const char *end) {
-    char *text = g_uri_unescape_segment(start, end, NULL);
-    return text ? text : g_strndup(start, end - start);
-}
-
 static void parse_url(Address *address, const char *url, const char *scheme) {
-    const char *authority = url + strlen(scheme) + strlen("://");
-    const char *host = find_host(authority);
-    if (host > authority) {
-        const char *end = host - 1;
-        const char *colon = memchr(authority, ':', end - authority);
-        address->user = unescape(authority, colon ? colon : end);
-        address->password = colon ? unescape(colon + 1, end) : NULL;
-        vigil_secret_add(address->password);
-    }
     address->kind = g_str_has_prefix(scheme, "rtsp")   ? ADDRESS_RTSP
                     : g_str_has_prefix(scheme, "http") ? ADDRESS_HTTP
                                                        : ADDRESS_OTHER_URL;
-    address->location = g_strconcat(scheme, "://", host, NULL);
+    g_autofree char *lower = g_strconcat(scheme, url + strlen(scheme), NULL);
+    address->location = vigil_url_take_login(lower, &address->user, &address->password);
+    const char *host = address->location + strlen(scheme) + strlen("://");
     /* Not the path, which is all the password that some cameras have. */
     size_t length = strcspn(host, "/?");
     address->name = length > 0 ? g_strndup(host, length) : g_strdup(scheme);

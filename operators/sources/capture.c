@@ -51,13 +51,15 @@ static void post(Capture *self, Notice notice) {
 }
 
 static Notice *next_notice(Capture *self) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    g_mutex_lock(&self->lock);
     if (!self->notices.head)
         g_cond_wait_until(&self->posted, &self->lock, g_get_monotonic_time() + PATIENCE);
     /* Only at half, so that the two threads do not take turns for every packet. */
     if (self->notices.length <= self->backlog / 2)
         g_cond_signal(&self->room);
-    return g_queue_pop_head(&self->notices);
+    Notice *notice = g_queue_pop_head(&self->notices);
+    g_mutex_unlock(&self->lock);
+    return notice;
 }
 
 static void notice_free(Notice *notice) {
@@ -118,7 +120,7 @@ static gboolean receive_event(GstPad *pad, GstObject *parent, GstEvent *event) {
 
 /* False once the capture is closing. */
 static bool wait_for_turn(Capture *self, int64_t stamp) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    g_mutex_lock(&self->lock);
     while (!self->closing && self->notices.length >= self->backlog)
         g_cond_wait(&self->room, &self->lock);
     if (self->needs_pacing && stamp != NO_STAMP) {
@@ -126,7 +128,9 @@ static bool wait_for_turn(Capture *self, int64_t stamp) {
         while (!self->closing && g_cond_wait_until(&self->room, &self->lock, self->zero + stamp))
             continue;
     }
-    return !self->closing;
+    bool open = !self->closing;
+    g_mutex_unlock(&self->lock);
+    return open;
 }
 
 static GstFlowReturn receive_packet(GstPad *pad, GstObject *parent, GstBuffer *taken) {

@@ -38,7 +38,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Feed, feed_free)
 
 /* After an error the next packet starts a new decoder. Once the input should end this does
  * nothing, and input_wait() says so. */
-VigilError *feed_packet(Feed *feed, const Packet *packet);
+VigilError *feed_packet(Feed *feed, const Packet *original);
 
 /* Emits the frames that the decoder still holds, and lets it go. */
 VigilError *feed_drain(Feed *feed);

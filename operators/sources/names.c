@@ -19,14 +19,16 @@ void names_claim(Input *input) {
     input->id = input->id ? input->id : address->name;
     input->renamed = chosen;
 
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    g_mutex_lock(&lock);
     for (const GList *other = inputs.head; other && !chosen; other = other->next)
         if (is_rival(input, other->data))
             input->id = vigil_stage_name(input->stage);
     g_queue_push_tail(&inputs, input);
+    g_mutex_unlock(&lock);
 }
 
 void names_release(const Input *input) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    g_mutex_lock(&lock);
     g_queue_remove(&inputs, input);
+    g_mutex_unlock(&lock);
 }
