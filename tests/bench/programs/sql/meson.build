@@ -1,0 +1,1 @@
+executable('bench_expressions', 'expressions.c', dependencies: [vigil_dep, sqlite])
