@@ -103,7 +103,7 @@ def record(rng: Random, picture: Grey) -> Grey:
 
 def photograph(rng: Random, picture: Grey, scale: tuple[float, float], strength: float = 1) -> Grey:
     """The picture as a camera with `scale` times its columns and rows would give it, same size."""
-    if chance(rng, 0.2):
+    if chance(rng, 0.22):
         picture = soil(rng, picture)
     # Blur on top of the lowest resolutions would leave nothing to read.
     picture = relight(rng, defocus(rng, picture, strength * min(1, scale[0] * 1.6 - 0.3)))

@@ -29,7 +29,7 @@ def chance(rng: Random, probability: float) -> bool:
 
 
 def read_grey(path: Path) -> Grey:
-    picture = cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)
+    picture = cv2.imread(str(path), cv2.IMREAD_GRAYSCALE) if path.is_file() else None
     if picture is None:
         raise ValueError(f"{path}: not a readable picture")
     return picture

@@ -100,10 +100,12 @@ def emblem(rng: Random, width: int) -> Grey:
 
 
 def separator(rng: Random, mark: str, em: int) -> Grey:
-    """A space, dash, full stop, colon, "+" (a centred dot) or "~" (an emblem)."""
+    """A space, dash, full stop, colon, slash, "+" (a centred dot) or "~" (an emblem)."""
     if mark == "~":
         return emblem(rng, round(em * rng.uniform(0.6, 1.3)))
-    low, high = {" ": (0.2, 0.8), "_": (0.5, 1.5), "-": (0.3, 0.6)}.get(mark, (0.2, 0.3))
+    if mark == "/":
+        return cv2.line(np.zeros((HEIGHT, em // 2), np.uint8), (em // 2, 0), (0, HEIGHT), 255, 5)
+    low, high = {" ": (0.2, 0.8), "_": (0.5, 1.9), "-": (0.3, 0.6)}.get(mark, (0.2, 0.3))
     mask = np.zeros((HEIGHT, max(2, round(em * rng.uniform(low, high)))), np.uint8)
     for top in {"-": (21,), "+": (21,), ".": (41,), ":": (12, 36)}.get(mark, ()):
         mask[top : top + 6] = 255

@@ -12,7 +12,7 @@ INDIAN_STATES = (
 )
 INDONESIAN_AREAS = (
     "A AA AB AD AE AG BA BB BD BE BG BH BK BL BM BN BP D DA DB DD DE DH DK DN DR DT E EA EB F G H "
-    "K KB KH KT L M N P R S T W Z" + " B" * 25
+    "K KB KH KT L M N P R S T W Z" + " B" * 40
 )
 
 
@@ -75,8 +75,8 @@ INDIA = Format(
     separators="      .-", prefixes=INDIAN_STATES, band=0.35,
 )  # fmt: skip
 INDONESIA = Format(
-    20, "%_9###_@@@|%_9###_@@|% 9### @@@|% 9### @@@?|%_9#?#?_@@?@?|%_9###_@", (2.6, 3.4),
-    "stroke stroke stroke din din sans", (0.38, 0.54), (0.33, 0.43), prefixes=INDONESIAN_AREAS,
+    26, "%_9###_@@@|%_1###_@@@|%_1###_@@|%_9###_@@|% 9### @@@?|%_1### @@@|%_9#?#?_@@?@?|%_9###_@@?", (2.6, 3.4),
+    "stroke stroke stroke stroke din din din sans", (0.34, 0.54), (0.33, 0.43), prefixes=INDONESIAN_AREAS,
     light_on_dark=0.62, dated=True,
 )  # fmt: skip
 VIETNAM = Format(
@@ -93,7 +93,7 @@ ANYWHERE = Format(
     (0.45, 0.72), separators=" -~+", light_on_dark=0.3, band=0.2, heading=0.2, footer=0.2,
 )  # fmt: skip
 VIETNAM_TWO_ROWS = Format(
-    7, "9#-@9/###.##|9#-@9/###.##|9#-@9/####|9#-@@/###.##|9#@/###.##", (1.25, 1.7),
+    6, "9#-@9/###.##|9#-@9/###.##|9#-@9/####|9#-@@/###.##|9#@/###.##", (1.25, 1.7),
     "stroke stroke stroke din", (0.33, 0.42),
 )  # fmt: skip
 INDIA_TWO_ROWS = replace(

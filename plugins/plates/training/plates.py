@@ -146,10 +146,13 @@ def draw_fittings(rng: Random, face: Face) -> None:
     if chance(rng, 0.25):
         shade = rng.choice([15, 30, 60, 220])
         cv2.rectangle(face.picture, (0, 0), (width - 1, height - 1), shade, rng.randint(2, 6))
-    x, shade, radius = rng.uniform(0.04, 0.35), rng.randint(0, 255), rng.randint(1, 4)
-    for y in rng.choice([(), (0.1,), (0.1, 0.9), (0.2,), (rng.uniform(0.2, 0.55),)]):
+    x, shade, radius = rng.uniform(0.04, 0.35), face.between(rng.uniform(0, 1)), rng.randint(1, 4)
+    for y in rng.choice(
+        [(), (0.1,), (0.1, 0.9), (rng.uniform(0.15, 0.3),), (rng.uniform(0.2, 0.55),)]
+    ):
         for across in (x, 1 - x):
-            cv2.circle(face.picture, (int(across * width), int(y * height)), radius, shade, -1)
+            centre = int((across + rng.uniform(-0.03, 0.03)) * width), int(y * height)
+            cv2.circle(face.picture, centre, radius, shade, -1)
 
 
 def draw_row(rng: Random, face: Face, mask: Grey, box: Box) -> float:
@@ -206,7 +209,7 @@ def make(rng: Random, kind: Format, rows: list[str]) -> Plate:
         draw_small_print(rng, face, 0, top)
     if chance(rng, kind.footer):
         draw_small_print(rng, face, bottom, 1)
-    if kind.dated:
+    if kind.dated and chance(rng, 0.95):
         draw_date(rng, face, typeface, bottom + rng.uniform(0.05, 0.1))
     boxes = [(left, top, right, bottom)]
     if len(rows) == 2:

@@ -22,7 +22,7 @@ def convolution(inputs: int, outputs: int, stride: int | tuple[int, int] = 1) ->
 
 def standardise(pictures: Tensor) -> Tensor:
     centred = pictures - pictures.mean((2, 3), keepdim=True)
-    return centred / ((centred * centred).mean((2, 3), keepdim=True).sqrt() + 2)
+    return centred / ((centred * centred).mean((2, 3), keepdim=True) + 4).sqrt()
 
 
 class Locator(nn.Module):

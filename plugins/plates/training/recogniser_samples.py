@@ -11,19 +11,19 @@ import numpy as np
 
 from .augment import photograph
 from .common import Floats, Grey, chance
-from .datasets import UNKNOWN_ROWS, Crop
+from .datasets import UNKNOWN_ROWS, Crop, plate_mounts
 from .lookalikes import render_lookalike
 from .plates import Plate, render
 from .recogniser_net import HEIGHT, WIDTH
 
-REAL_SHARE = 0.27
+REAL_SHARE = 0.24
 NEGATIVE_SHARE = 0.08
 POOL = 2000
 # Drawing a plate costs more than photographing it, so each is photographed a few times.
 REDRAW = 0.4
 # Degrees of tilt, and the least and most margin: from a straightened plate to a careless box.
-FRAMINGS = ((1.5, -0.025, 0.07), (4, -0.025, 0.12), (11, -0.04, 0.08), (5, 0, 0.4))
-FRAMING_SHARES = (8, 5, 4, 4)
+FRAMINGS = ((1.5, -0.025, 0.07), (4, -0.04, 0.12), (11, -0.06, 0.08), (5, -0.03, 0.4))
+FRAMING_SHARES = (7, 5, 4, 4)
 
 SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
 # The text of a picture that must not be read.
@@ -43,7 +43,7 @@ def text_window(plate: Plate) -> Floats:
     """Corners around the text with room to spare, as fractions of the plate."""
     left, top, right, bottom = plate.text_box
     middle, width = np.array([left + right, top + bottom]) / 2, max(0.65, right - left)
-    size = (width * 1.16, (bottom - top) * (1.6 if plate.rows == 1 else 1.16))
+    size = (width * 1.19, (bottom - top) * (1.6 if plate.rows == 1 else 1.16))
     return np.float32(middle + (SQUARE - 0.5) * size)
 
 
@@ -72,7 +72,7 @@ def frame(picture: Grey, corners: Floats, backdrop: Grey | None) -> Grey:
     """A crop with the picture at those corners."""
     target = corners * (WIDTH, HEIGHT)
     height, width = picture.shape
-    if width > 1.5 * WIDTH:
+    if width > 1.4 * np.ptp(target[:, 0]):
         picture = cv2.blur(picture, (2, 1))
     source = SQUARE * (width, height)
     matrix = cv2.getPerspectiveTransform(np.float32(source - 0.5), np.float32(target - 0.5))
@@ -80,12 +80,20 @@ def frame(picture: Grey, corners: Floats, backdrop: Grey | None) -> Grey:
     return cv2.warpPerspective(picture, matrix, (WIDTH, HEIGHT), backdrop, borderMode=border)
 
 
+def clouds(rng: Random) -> Grey:
+    """A backdrop that needs no photographs."""
+    cells = np.frombuffer(rng.randbytes(40 * 12), np.uint8).reshape(40, 12)
+    return cv2.resize(cells, (400, 400), interpolation=cv2.INTER_CUBIC)
+
+
 class Samples:
     def __init__(self, rng: Random, crops: list[Crop], scenery: list[Grey]) -> None:
-        self.rng, self.crops, self.scenery = rng, crops, scenery
+        self.rng, self.crops = rng, crops
+        self.scenery = scenery + [clouds(rng) for _ in range(10)]
         # A large set counts for more than a small one, but not in proportion.
         sizes = Counter(crop.source for crop in crops)
         self.crop_weights = list(accumulate(sizes[crop.source] ** -0.3 for crop in crops))
+        self.mounts = plate_mounts()
         self.pool = [render(rng) for _ in range(POOL)]
 
     def backdrop(self) -> Grey:
@@ -95,6 +103,26 @@ class Samples:
         height = min(round(width * rng.uniform(0.25, 0.6)), len(photo))
         top, left = rng.randint(0, len(photo) - height), rng.randint(0, photo.shape[1] - width)
         return cv2.resize(photo[top : top + height, left : left + width], (WIDTH, HEIGHT))
+
+    def bodywork(self, corners: Floats) -> Grey:
+        """What surrounds a plate that has those corners."""
+        rng = self.rng
+        if not self.mounts or chance(rng, 0.25):
+            return self.backdrop()
+        mount = rng.choice(self.mounts)
+        around = cv2.perspectiveTransform(
+            SQUARE[None] * 3 - 1, cv2.getPerspectiveTransform(SQUARE, corners)
+        )
+        return frame(255 - mount if chance(rng, 0.15) else mount, around[0], None)
+
+    def weather(self, picture: Grey) -> Grey:
+        """A plate may be dimmer than its surroundings, or glare so that its strokes spread."""
+        rng = self.rng
+        if chance(rng, 0.15):
+            picture = cv2.convertScaleAbs(cv2.blur(picture, (3, 3)), None, rng.uniform(1.2, 2.2))
+        elif chance(rng, 0.25):
+            picture = cv2.convertScaleAbs(picture, None, rng.uniform(0.35, 0.8), rng.randint(0, 70))
+        return picture
 
     def plate(self) -> Plate:
         index = self.rng.randrange(POOL)
@@ -111,16 +139,14 @@ class Samples:
         tilt, least, most = rng.choices(FRAMINGS, FRAMING_SHARES)[0]
         aspect = plate.picture.shape[1] / len(plate.picture) * rng.uniform(0.6, 1)
         margins = [rng.uniform(least, most) * stretch for stretch in (1, 2, 1, 2)]
+        left, top, right, bottom = plate.text_box
+        # No margin may cut off more than the edge of a character; some cut just that much.
+        for side, room in enumerate((left + 0.005, top + 0.02, 1.005 - right, 1.02 - bottom)):
+            margins[side] = -room if chance(rng, 0.07) else max(-room, margins[side])
         corners = inset(pose(rng, aspect, tilt), margins)
-        backdrop = self.backdrop()
-        if chance(rng, 0.5):
-            backdrop = cv2.convertScaleAbs(backdrop, None, 0.3, rng.choice([0, 0, 20, 90, 170]))
-        if chance(rng, 0.3):
-            recess = (corners - 0.5) * (rng.uniform(1, 1.4), rng.uniform(1.05, 1.5)) + 0.5
-            cv2.fillConvexPoly(backdrop, np.int32(recess * (WIDTH, HEIGHT)), rng.randint(0, 255))
         onto_crop = cv2.getPerspectiveTransform(SQUARE, corners * 2 - 1)
         window = cv2.perspectiveTransform(text_window(plate)[None], onto_crop)[0]
-        return frame(plate.picture, corners, backdrop), window
+        return frame(self.weather(plate.picture), corners, self.bodywork(corners)), window
 
     def shoot(self, picture: Grey, characters: float, strength: float = 1) -> Grey:
         """Photographs a row of that many characters, at no less than is needed to read them."""
@@ -156,13 +182,13 @@ class Samples:
     def negative(self) -> Sample:
         """Scenery, other lettering, a plate cut short, or one too blurred to read."""
         rng, dice = self.rng, self.rng.random()
-        if dice < 0.3:
+        if dice < 0.25:
             picture = self.backdrop()
-        elif dice < 0.7:
+        elif dice < 0.75:
             sign = render_lookalike(rng, self.backdrop())
             margins = [rng.uniform(-0.04, 0.06) for _ in range(4)]
             picture = frame(sign, inset(pose(rng, 3, 3), margins), None)
-        elif dice < 0.88:
+        elif dice < 0.91:
             whole = self.real_crop().picture if chance(rng, 0.4) else self.plate().picture
             margins = [rng.uniform(0, 0.1) for _ in range(4)]
             side = rng.choice([0, 0, 0, 1, 2, 2, 2, 3])

@@ -37,7 +37,7 @@ SKELETONS = {
     "F": "80 00 08,04 64|80 00 08,04 74",
     "G": "82 80r 00r 08r 88r 84 44|81 80r 00r 08r 88 84 54|70 00r 08r 88r 84 54",
     "H": "00 08,80 88,04 84",
-    "I": "40 48|40 48,20 60,28 68|40 48,10 70,18 78",
+    "I": "40 48|40 48|40 48,20 60,28 68|40 48,10 70,18 78",
     "J": "80 88r 08r 06|30 80 88r 08r 07|70 78r 08",
     "K": "00 08,80 05,33 88|00 08,80 24 88,04 24|00 08,70 04 88",
     "L": "00 08 88",
@@ -45,7 +45,7 @@ SKELETONS = {
     "N": "08 00 88 80|00 08,80 88,01 87",
     "O": RING,
     "P": "08 00 80r 84r 04|08 00 80r 85r 05",
-    "Q": f"{RING},45 88|{RING},56 88|{RING},45 78|{RING},46 48|40 80r 87r 07r 00r 40,45 78",
+    "Q": f"{RING},45 88|{RING},56 88|{RING},45 78|{RING},56 78|{RING},46 48|40 80r 87r 07r 00r 40,45 78",
     "R": "08 00 80r 84r 04,44 88|08 00 80r 84r 04,34 84r 88",
     "S": "81 80r 00r 04r 84r 88r 08r 07|82 80r 00r 03r 85r 88r 08r 06|70 00r 04r 84r 88r 18",
     "T": "00 80,40 48",
@@ -84,8 +84,8 @@ def centre_line(stroke: str, size: Floats, waist: float, radius: float) -> Float
 def stroke_typeface(seed: int, height: int) -> dict[str, Grey]:
     rng = Random(seed)
     tall = height * OVERSAMPLE
-    pen = round(tall * rng.uniform(0.09, 0.19))
-    wide = tall * rng.uniform(0.42, 0.62)
+    pen = round(tall * rng.uniform(0.09, 0.2))
+    wide = tall * rng.uniform(0.42, 0.66)
     radius, waist = wide * rng.uniform(0.18, 0.65), rng.uniform(-0.05, 0.03)
     square_ends = chance(rng, 0.5)
     face = {}

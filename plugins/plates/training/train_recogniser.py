@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from .common import ALPHABET, MODELS, RUNS
+from .common import ALPHABET, DATA, MODELS, RUNS
 from .datasets import plateless_photographs, trainable_crops
 from .optimiser import Optimiser
 from .recogniser_export import export_recogniser
@@ -20,9 +20,10 @@ from .recogniser_samples import UNREADABLE, Sample, Samples
 
 BATCH = 64
 PEAK_RATE = 0.003
-LOSS_WEIGHTS = torch.tensor([1.0, 1.5, 6])
+LOSS_WEIGHTS = torch.tensor([1.0, 1.5, 8])
 WARM_UP_STEPS = 60
 SAVE_EVERY_S = 60
+SHIPPED_WEIGHTS = Path(__file__).parent / "weights/recogniser.pt"
 
 
 def reading_loss(characters: Tensor, batch: list[Sample]) -> Tensor:
@@ -52,7 +53,10 @@ def losses(model: Recogniser, batch: list[Sample]) -> Tensor:
     telling = functional.binary_cross_entropy_with_logits(readable.float(), is_plate)
     windows = torch.from_numpy(np.stack([plate.window for plate in batch]))
     known = windows.isfinite()
-    finding = functional.smooth_l1_loss(corners[known], windows[known], beta=0.03)
+    errors = functional.smooth_l1_loss(corners, windows.nan_to_num(), reduction="none", beta=0.03)
+    # A window that is too small loses a character; one that is too large does little harm.
+    too_small = (corners - windows) * model.locator.whole < 0
+    finding = (errors * (0.7 + 0.8 * too_small))[known].mean()
     return torch.stack([reading, telling, finding])
 
 
@@ -104,10 +108,17 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=MODELS / "recogniser.onnx")
     options = parser.parse_args()
     use_one_core()
+    if options.minutes <= 0:
+        parser.error("--minutes must be above 0")
+    crops = trainable_crops("train")
+    if not crops:
+        parser.exit(1, f"train recogniser: no crops in {DATA}; set VIGIL_DATA to the data folder\n")
     model = Recogniser()
-    samples = Samples(Random(), trainable_crops("train"), plateless_photographs())
+    samples = Samples(Random(), crops, plateless_photographs())
     fit(model, samples, options.minutes, PEAK_RATE, options.checkpoint)
     export_recogniser(model, samples, trainable_crops("dev"), options.output)
+    if options.output.parent == MODELS:
+        torch.save(model.half().state_dict(), SHIPPED_WEIGHTS)
 
 
 if __name__ == "__main__":
