@@ -75,9 +75,11 @@ INDIA = Format(
     separators="      .-", prefixes=INDIAN_STATES, band=0.35,
 )  # fmt: skip
 INDONESIA = Format(
-    26, "%_9###_@@@|%_1###_@@@|%_1###_@@|%_9###_@@|% 9### @@@?|%_1### @@@|%_9#?#?_@@?@?|%_9###_@@?", (2.6, 3.4),
-    "stroke stroke stroke stroke din din din sans", (0.34, 0.54), (0.33, 0.43), prefixes=INDONESIAN_AREAS,
-    light_on_dark=0.62, dated=True,
+    26,
+    "%_9###_@@@|%_1###_@@@|%_1###_@@|%_9###_@@|% 9### @@@?|%_1### @@@|%_9#?#?_@@?@?"
+    "|%_9###_@@?",
+    (2.6, 3.4), "stroke stroke stroke stroke din din din sans", (0.34, 0.54), (0.33, 0.43),
+    prefixes=INDONESIAN_AREAS, light_on_dark=0.62, dated=True,
 )  # fmt: skip
 VIETNAM = Format(
     6, "9#@-###.##|9#@-###.##|9#@-###.##|9#@-####|9#@@?-###.##", (4, 4.8), "stroke stroke din fe",

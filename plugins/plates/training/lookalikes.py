@@ -3,7 +3,6 @@
 from random import Random
 
 import cv2
-import numpy as np
 
 from .common import DIGITS, Grey, chance
 from .fonts import pick_typeface, set_line

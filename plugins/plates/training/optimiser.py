@@ -35,6 +35,8 @@ class Optimiser:
         self.adam.param_groups[0]["lr"] = rate
         self.adam.step()
         for weights, velocity in self.velocities.items():
+            if weights.grad is None:
+                continue
             velocity.lerp_(weights.grad, 1 - MOMENTUM)
             update = orthogonalise(weights.grad.lerp(velocity, MOMENTUM).flatten(1))
             # This scale gives the update the size that AdamW's has, so one rate serves both.

@@ -89,8 +89,8 @@ def draw_graphics(rng: Random, face: Face) -> None:
         if chance(rng, 0.5):
             top = rng.choice([0.04, 0.04, 0.8])
             face.fill((left, top, left + 0.14, top + 0.17), rng.randint(30, 240))
-            face.stamp(caption(rng.randrange(CAPTIONS))[:, :40], (left, top, left + 0.13, top + 0.15),
-                       rng.randint(0, 255))  # fmt: skip
+            month = caption(rng.randrange(CAPTIONS))[:, :40]
+            face.stamp(month, (left, top, left + 0.13, top + 0.15), rng.randint(0, 255))
 
 
 def draw_logo(rng: Random, face: Face, top: float, bottom: float) -> tuple[float, float]:

@@ -4,7 +4,6 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
-import torch
 from torch import Tensor, nn
 
 from .augment import photograph

@@ -23,7 +23,7 @@ class Reading:
 
 
 def fold(text: str) -> str:
-    return text.translate(str.maketrans(LOOK_ALIKES))
+    return "".join(LOOK_ALIKES.get(character, character) for character in text)
 
 
 def log_odds(probabilities: list[float]) -> Floats:

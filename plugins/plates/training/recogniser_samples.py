@@ -44,7 +44,7 @@ def text_window(plate: Plate) -> Floats:
     left, top, right, bottom = plate.text_box
     middle, width = np.array([left + right, top + bottom]) / 2, max(0.65, right - left)
     size = (width * 1.19, (bottom - top) * (1.6 if plate.rows == 1 else 1.16))
-    return np.float32(middle + (SQUARE - 0.5) * size)
+    return (middle + (SQUARE - 0.5) * size).astype(np.float32)
 
 
 def pose(rng: Random, aspect: float, tilt: float) -> Floats:
@@ -65,7 +65,7 @@ def pose(rng: Random, aspect: float, tilt: float) -> Floats:
 def inset(corners: Floats, margins: list[float]) -> Floats:
     """Corners in the unit square, moved inside margins (left, top, right, bottom)."""
     left, top, right, bottom = margins
-    return np.float32((corners + (left, top)) / (1 + left + right, 1 + top + bottom))
+    return ((corners + (left, top)) / (1 + left + right, 1 + top + bottom)).astype(np.float32)
 
 
 def frame(picture: Grey, corners: Floats, backdrop: Grey | None) -> Grey:
@@ -74,8 +74,8 @@ def frame(picture: Grey, corners: Floats, backdrop: Grey | None) -> Grey:
     height, width = picture.shape
     if width > 1.4 * np.ptp(target[:, 0]):
         picture = cv2.blur(picture, (2, 1))
-    source = SQUARE * (width, height)
-    matrix = cv2.getPerspectiveTransform(np.float32(source - 0.5), np.float32(target - 0.5))
+    # OpenCV counts from the centres of pixels.
+    matrix = cv2.getPerspectiveTransform(*np.array([SQUARE * (width, height), target], "f") - 0.5)
     border = cv2.BORDER_REPLICATE if backdrop is None else cv2.BORDER_TRANSPARENT
     return cv2.warpPerspective(picture, matrix, (WIDTH, HEIGHT), backdrop, borderMode=border)
 
@@ -160,7 +160,7 @@ class Samples:
     def synthetic(self) -> Sample:
         plate = self.plate()
         picture, window = self.mount(plate)
-        share = np.ptp(window[:, 0]) / 2
+        share = float(np.ptp(window[:, 0])) / 2
         picture = self.shoot(picture, max(6, len(plate.text)) / share, min(1, share))
         return Sample(picture, plate.text, plate.rows, window)
 
