@@ -115,20 +115,23 @@ VigilError *vigil_blob_read(VigilBlob *blob, uint64_t offset, void *buffer, size
     return NULL;
 }
 
-static VigilError *allocate_bytes(uint64_t length, uint8_t **bytes) {
-    if (length > VIGIL_BLOB_MAX_LOADED)
-        return vigil_error_new("%" PRIu64 " bytes are too many to load at once; the limit is 1 GiB",
-                               length);
-    *bytes = g_try_malloc(MAX(length, 1));
-    return *bytes ? NULL : vigil_error_new("no memory for %" PRIu64 " bytes", length);
+/* NULL if there is no room. */
+static uint8_t *allocate_bytes(uint64_t length) {
+    return length <= VIGIL_BLOB_MAX_LOADED ? g_try_malloc(MAX(length, 1)) : NULL;
+}
+
+static VigilError *too_large(uint64_t length) {
+    return vigil_error_new(
+        "can't load %" PRIu64 " bytes at once; the limit is 1 GiB, or the free memory", length);
 }
 
 VigilError *vigil_blob_bytes(VigilBlob *blob, const uint8_t **bytes) {
     *bytes = blob->bytes;
     if (*bytes)
         return NULL;
-    g_autofree uint8_t *loaded = NULL;
-    VIGIL_TRY(allocate_bytes(blob->length, &loaded));
+    g_autofree uint8_t *loaded = allocate_bytes(blob->length);
+    if (!loaded)
+        return too_large(blob->length);
     VIGIL_TRY(vigil_blob_read(blob, 0, loaded, blob->length));
     /* If another thread was quicker, this leaves its bytes in `*bytes`. */
     if (atomic_compare_exchange_strong(&blob->bytes, bytes, loaded))
@@ -140,9 +143,9 @@ VigilError *vigil_blob_stream(VigilBlob *blob, size_t piece, VigilBlobReceiver r
                               void *data) {
     piece = MIN(piece ? piece : DEFAULT_PIECE, blob->length);
     const uint8_t *bytes = blob->bytes;
-    g_autofree uint8_t *buffer = NULL;
-    if (!bytes)
-        VIGIL_TRY(allocate_bytes(piece, &buffer));
+    g_autofree uint8_t *buffer = bytes ? NULL : allocate_bytes(piece);
+    if (!bytes && !buffer)
+        return too_large(piece);
     for (uint64_t offset = 0; offset < blob->length; offset += piece) {
         size_t length = MIN(piece, blob->length - offset);
         if (buffer)
