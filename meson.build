@@ -49,8 +49,10 @@ plugin_link = custom_target('plugin-folder',
   build_by_default: true,
 )
 
+sanitizer_sources = get_option('b_sanitize').contains('address') ? files('tools/startup_leaks.c') : []
+
 subdir('pipeline/cli')
-vigil = executable('vigil', cli_sources,
+vigil = executable('vigil', cli_sources, sanitizer_sources,
   c_args: '-DVIGIL_VERSION="@0@"'.format(meson.project_version()),
   include_directories: cli_headers,
   dependencies: [vigil_dep, cli_dependencies],

@@ -8,11 +8,15 @@ work=$build/deb
 root=$work/debian/vigil
 rm -rf "$work"
 mkdir -p "$root/DEBIAN"
-meson install -C "$build" --destdir "$root" --strip --quiet
+meson install -C "$build" --destdir "$root" --strip --quiet --no-rebuild
 version=$("$build/vigil" --version | cut -d ' ' -f 2)
 architecture=$(dpkg --print-architecture)
 gzip -9n "$root/usr/share/man/man1/vigil.1"
 mv "$root/usr/share/doc/vigil/"{LICENSE,copyright}
+if compgen -G "$root/usr/lib/*/vigil-1/plates/libonnxruntime*" >/dev/null; then
+    printf '\nlibonnxruntime is Copyright (c) Microsoft Corporation, under the same terms.\n' \
+        >>"$root/usr/share/doc/vigil/copyright"
+fi
 
 # dpkg-shlibdeps names the package of each library that we link; it expects to be in a source tree.
 echo 'Source: vigil' >"$work/debian/control"

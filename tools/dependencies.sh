@@ -2,7 +2,7 @@
 
 BUILD_PACKAGES=(
     gcc libc6-dev meson ninja-build pkg-config ca-certificates curl tzdata shared-mime-info
-    libglib2.0-dev libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev
+    libglib2.0-dev libglib2.0-dev-bin libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev
     gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-plugins-bad gstreamer1.0-libav
     libjpeg62-turbo-dev libexif-dev libyuv-dev libsqlite3-dev libyaml-dev libjansson-dev libcsv-dev
     libxml2-dev libxxhash-dev libzstd-dev libcurl4-openssl-dev libsoup-3.0-dev glib-networking

@@ -3,6 +3,7 @@ test_support = declare_dependency(
     include_directories: public_headers,
     dependencies: [glib, cmocka],
   ),
+  sources: sanitizer_sources,
   include_directories: include_directories('.'),
   dependencies: [glib, cmocka, maths],
 )
