@@ -267,7 +267,11 @@ VigilError *vigil_frame_copy(VigilBlob *frame, VigilBlob **copy) {
 static VigilError *make_jpeg(const Picture *picture, VigilBlob **jpeg) {
     if (!picture->planes)
         return encode_with_tables(picture->blob, picture->header->first_scan, jpeg);
-    VigilView view = {picture->planes->format == VIGIL_PLANES_GREY ? VIGIL_LUMA : VIGIL_RGB};
+    VigilPlanesFormat format = picture->planes->format;
+    if ((format == VIGIL_PLANES_I420 || format == VIGIL_PLANES_NV12) &&
+        picture->planes->orientation <= 1)
+        return encode_video(picture->planes, jpeg);
+    VigilView view = {format == VIGIL_PLANES_GREY ? VIGIL_LUMA : VIGIL_RGB};
     Target drawn = {0};
     VIGIL_TRY(draw_apart(picture->blob, &view, &drawn));
     VigilError *error = encode_pixels(drawn, view.format, jpeg);

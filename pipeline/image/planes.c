@@ -9,6 +9,7 @@
 
 enum {
     DIGEST_ROWS = 64,
+    CHROMA_BLOCK = 16,          /* a loop of a fixed length is vectorised */
     HIGH_DEFINITION_ROWS = 720, /* from here on, video is by custom BT.709 and not BT.601 */
 };
 
@@ -192,4 +193,33 @@ void planes_render(const VigilPlanes *planes, VigilBox window, VigilPixelFormat 
         render_rgb_of_grey(&luma, to);
     else
         render_rgb_of_yuv(planes, window, turn, to);
+}
+
+/* From limited-range chroma to a JPEG's, in 128ths. */
+typedef struct {
+    int16_t blue_of_blue, blue_of_red, red_of_blue, red_of_red;
+} ChromaMatrix;
+
+static void convert_chroma(ChromaMatrix matrix, uint8_t *restrict blue, uint8_t *restrict red,
+                           int blocks) {
+    for (; blocks > 0; blocks--, blue += CHROMA_BLOCK, red += CHROMA_BLOCK)
+        for (int i = 0; i < CHROMA_BLOCK; i++) {
+            int16_t u = blue[i] - 128, v = red[i] - 128;
+            int16_t cb = (int16_t)(matrix.blue_of_blue * u + matrix.blue_of_red * v + 64) >> 7;
+            int16_t cr = (int16_t)(matrix.red_of_blue * u + matrix.red_of_red * v + 64) >> 7;
+            blue[i] = MIN(MAX(cb, -128), 127) + 128;
+            red[i] = MIN(MAX(cr, -128), 127) + 128;
+        }
+}
+
+/* BT.709's luma is kept as it is, so that whoever reads the JPEG sees the plate that we saw. That
+ * keeps every hue, and moves only the brightness of strong colours. */
+void planes_render_ycc(const VigilPlanes *planes, int y, Target to[3]) {
+    static const ChromaMatrix bt601 = {146, 0, 0, 146}, bt709 = {144, -16, -11, 143};
+    VigilBox rows = {0, y, to[0].width, to[0].height};
+    resample(&(Sampling){STORED(0), rows, .limited_range = planes->limited_range}, to[0]);
+    render_chroma(planes, (VigilBox){0, y, 2 * to[1].width, 2 * to[1].height}, turn_of(1), to + 1);
+    if (planes->limited_range)
+        convert_chroma(planes->height >= HIGH_DEFINITION_ROWS ? bt709 : bt601, to[1].pixels,
+                       to[2].pixels, to[1].stride * to[1].height / CHROMA_BLOCK);
 }

@@ -19,4 +19,8 @@ uint64_t planes_digest(const VigilPlanes *planes);
 /* Draws `window`, which is in stored pixels, upright. */
 void planes_render(const VigilPlanes *planes, VigilBox window, VigilPixelFormat format, Target to);
 
+/* Draws the stored rows from an even `y` on, of I420 or NV12, as a JPEG's Y, Cb and Cr. `to` has
+ * the luma's width, and half of that for chroma; each stride is a multiple of 16. */
+void planes_render_ycc(const VigilPlanes *planes, int y, Target to[3]);
+
 #endif

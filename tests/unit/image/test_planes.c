@@ -105,6 +105,32 @@ static void red_is_red_in_every_format(void **state) {
     }
 }
 
+static void video_of_any_size_keeps_its_luma_as_a_jpeg(void **state) {
+    for (int round = 0; round < 80; round++) {
+        VigilPlanes planes = {round % 2 ? VIGIL_PLANES_I420 : VIGIL_PLANES_NV12, 1 + round * 7 % 67,
+                              1 + round * 5 % 41, .limited_range = round / 2 % 2};
+        g_autoptr(VigilBlob) frame = noise_frame(planes), jpeg = NULL;
+        assert_ok(vigil_frame_jpeg(frame, &jpeg));
+        /* Other noise would differ by 85. */
+        assert_true(difference(view_of(jpeg, (VigilView){0}), view_of(frame, (VigilView){0})) < 10);
+    }
+}
+
+static void high_definition_keeps_its_hue_as_a_jpeg(void **state) {
+    static uint8_t y[720 * 2], u[360], v[360];
+    VigilPlanes planes = {VIGIL_PLANES_I420, 2, 720, {y, u, v}, {2, 1, 1}, .limited_range = true};
+    memset(y, 120, sizeof y);
+    memset(u, 100, sizeof u);
+    memset(v, 160, sizeof v);
+    g_autoptr(VigilBlob) frame = NULL, jpeg = NULL;
+    assert_ok(vigil_frame_wrap(&planes, NULL, NULL, &frame));
+    assert_ok(vigil_frame_jpeg(frame, &jpeg));
+    const uint8_t *meant = view_of(frame, (VigilView){VIGIL_RGB}).pixels;
+    const uint8_t *got = view_of(jpeg, (VigilView){VIGIL_RGB}).pixels;
+    assert_float_equal(got[0] - got[1], meant[0] - meant[1], 3);
+    assert_float_equal(got[2] - got[1], meant[2] - meant[1], 5);
+}
+
 static void rendering_stays_inside_its_memory(void **state) {
     g_autoptr(GRand) random = g_rand_new_with_seed(4);
     for (int round = 0; round < 128; round++) {
@@ -183,6 +209,8 @@ int main(void) {
         cmocka_unit_test(every_cpu_draws_the_same_luma),
         cmocka_unit_test(video_levels_are_stretched_at_any_scale),
         cmocka_unit_test(red_is_red_in_every_format),
+        cmocka_unit_test(video_of_any_size_keeps_its_luma_as_a_jpeg),
+        cmocka_unit_test(high_definition_keeps_its_hue_as_a_jpeg),
         cmocka_unit_test(rendering_stays_inside_its_memory),
         cmocka_unit_test(a_crop_lets_its_frame_go),
         cmocka_unit_test(a_copy_is_the_same_frame),
