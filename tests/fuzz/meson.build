@@ -1,0 +1,31 @@
+fuzz_targets = ['config', 'zones', 'watchlist', 'exif', 'jpeg', 'stream', 'jsonl', 'archive', 'values']
+fuzz_sources = files('fuzz.c')
+fuzz_dependencies = [
+  vigil_internals, test_support, pipeline_dependencies, operator_dependencies,
+]
+
+if is_variable('libnats') and libnats.found()
+  fuzz_targets += 'nats'
+  fuzz_sources += files(
+    '../../plugins/nats/parts.c', '../../plugins/nats/record.c', '../../plugins/nats/wire.c',
+  )
+  fuzz_dependencies += libnats
+endif
+
+fuzz_list = []
+foreach target : fuzz_targets
+  fuzz_sources += files('targets' / target + '.c')
+  fuzz_list += 'X(@0@)'.format(target)
+endforeach
+
+# `./dev fuzz` compiles everything for libFuzzer; any other build replays the corpus as a test.
+with_libfuzzer = '-fsanitize=fuzzer-no-link' in get_option('c_args')
+fuzz = executable('fuzz', fuzz_sources, with_libfuzzer ? 'libfuzzer.c' : 'replay.c',
+  c_args: '-DFUZZ_TARGETS=' + ' '.join(fuzz_list),
+  link_args: with_libfuzzer ? '-fsanitize=fuzzer' : [],
+  include_directories: include_directories('../..'),
+  dependencies: fuzz_dependencies,
+)
+foreach target : with_libfuzzer ? [] : fuzz_targets
+  test(target, fuzz, args: target, suite: ['fuzz', 'unit'], env: test_environment, timeout: 180)
+endforeach
