@@ -246,7 +246,7 @@ class Scenes:
     def close_up(self) -> Photo:
         """A whole picture on the grey that the plugin puts round it: all plate, or all else."""
         luma = np.full((SIZE, SIZE), LUMA_MEAN, np.uint8)
-        is_plate = random.random() < 0.5
+        is_plate = not self.overviews or random.random() < 0.5
         levels = random.choice(self.close_ups if is_plate else self.overviews)
         width = log_uniform(32, 112)
         quad = loose_quad(levels[0], width, np.eye(2), 56 - width * 0.4)

@@ -28,7 +28,7 @@ from .optimiser import Optimiser
 
 BATCH = 48
 REPORT_EVERY_S = 60
-MINE_EVERY_S = 300
+MINE_EVERY_CPU_S = 240
 RATE = 3e-3
 FINETUNE_FROM = 0.85  # of the schedule, where the rate has fallen to a fifth
 SHIPPED_WEIGHTS = MODELS.parent / "training/weights/detector.pt"
@@ -81,14 +81,14 @@ def train(net: Detector, scenes: Scenes, minutes: float, done: float, checkpoint
     checkpoint.parent.mkdir(parents=True, exist_ok=True)
     optimiser = Optimiser(net.to(memory_format=torch.channels_last))
     start = reported = time.monotonic()
-    mined = start - MINE_EVERY_S * (done > 0)
+    mined = time.process_time() - MINE_EVERY_CPU_S * (done > 0)
     losses, steps, progress = [], 0, done
     while progress < 1:
         now = time.monotonic()
         progress = done + (1 - done) * (now - start) / (minutes * 60)
-        if now - mined >= MINE_EVERY_S:
+        if time.process_time() - mined >= MINE_EVERY_CPU_S:
             mine(net, scenes)
-            mined = now
+            mined = time.process_time()
         net.zero_grad()
         loss = batch_loss(net, scenes)
         (loss[0] + 6 * loss[1]).backward()
