@@ -67,3 +67,16 @@ void readings_calibrate(Readings *readings, Calibration calibration, double read
     }
     readings->count = kept;
 }
+
+Readings readings_average(const Readings *each, int count, const GRegex *format) {
+    Readings mean = {.count = 0};
+    for (const Readings *one = each; one < each + count; one++) {
+        for (int i = 0; i < MIN(one->count, CTC_BEAM / count); i++) {
+            mean.items[mean.count] = one->items[i];
+            mean.items[mean.count++].probability /= count;
+        }
+    }
+    readings_merge(&mean, format);
+    mean.count = MIN(mean.count, VIGIL_MAX_READINGS);
+    return mean;
+}

@@ -27,4 +27,7 @@ void readings_merge(Readings *readings, const GRegex *format);
  * probability that the plate is `readable`. Keeps VIGIL_MAX_READINGS at most. */
 void readings_calibrate(Readings *readings, Calibration calibration, double readable);
 
+/* The mean of several calibrated readings of one plate. */
+Readings readings_average(const Readings *each, int count, const GRegex *format);
+
 #endif

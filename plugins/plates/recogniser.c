@@ -5,9 +5,14 @@
 
 #include <math.h>
 
-/* The margins that Vigil's recogniser was trained with, in plate widths and heights. */
-#define MARGIN_X 0.04
-#define MARGIN_Y 0.08
+/* Margins round the plate, in its widths and heights. The first framing settles most plates. For
+ * one in doubt all are read and averaged, which is right more often than any one of them. */
+static const struct {
+    double margin_x, margin_y;
+    bool straightened;
+} framings[] = {{0.05, 0.08, true}, {0.04, 0.04, false}, {0.02, 0, true}};
+#define HOPELESS 0.05
+#define SETTLED 0.97
 
 #define CLOSE_UP 0.6 /* a plate this much of the picture's width may well touch its edges */
 
@@ -89,21 +94,6 @@ void recogniser_close(Recogniser *self) {
     g_clear_pointer(&self->classes, g_byte_array_unref);
 }
 
-static VigilError *run_own(const Model *model, VigilBlob *frame, Quad quad, Tensor *steps,
-                           double *readable) {
-    const int height = (int)model->input.size[2];
-    const int width = (int)model->input.size[3];
-    g_autofree uint8_t *crop = g_malloc((size_t)width * (size_t)height);
-    VIGIL_TRY(quad_straighten(frame, quad, OUTSIDE_EDGE, crop, width, height));
-    const char *const names[] = {"characters", "readable"};
-    Tensor outputs[2];
-    VIGIL_TRY(model_run_for(model, crop, (Shape){4, {1, 1, height, width}}, names, 2, outputs));
-    *steps = outputs[0];
-    *readable = outputs[1].values[0];
-    tensor_clear(&outputs[1]);
-    return NULL;
-}
-
 /* PP-OCR keeps the text's proportions, and pads on the right. */
 static ColourInput paddle_input(const Model *model, VigilBox box) {
     ColourInput input = colour_input(model, PADDLE_WIDTH, PADDLE_HEIGHT);
@@ -116,10 +106,16 @@ static ColourInput paddle_input(const Model *model, VigilBox box) {
     return input;
 }
 
-static void decode(const Recogniser *self, const Tensor *output, Readings *readings) {
+/* Takes `output`. */
+static VigilError *decode(const Recogniser *self, Tensor *output, Readings *readings) {
+    const Shape shape = output->shape;
+    if (shape.rank != 3 || shape.size[0] != 1 || shape.size[2] != self->classes->len) {
+        tensor_clear(output);
+        return model_mismatch(&self->model, "true to its declared output");
+    }
     /* A slot holds one character, so a sure blank after each makes it a CTC sequence. */
     const size_t spacing = self->kind == RECOGNISER_SLOTS ? 2 : 1;
-    const size_t count = (size_t)output->shape.size[1];
+    const size_t count = (size_t)shape.size[1];
     g_autofree float *steps = g_new0(float, count *spacing *CTC_CLASSES);
     const float *value = output->values;
     for (size_t i = 0; i < count; i++) {
@@ -130,6 +126,48 @@ static void decode(const Recogniser *self, const Tensor *output, Readings *readi
             step[CTC_CLASSES + BLANK] = 1;
     }
     readings->count = ctc_decode(steps, (int)(count * spacing), readings->items);
+    tensor_clear(output);
+    return NULL;
+}
+
+static VigilError *read_foreign(const Recogniser *self, VigilBlob *frame, VigilBox box,
+                                const GRegex *format, Readings *readings) {
+    const ColourInput input = self->kind == RECOGNISER_PADDLE
+                                  ? paddle_input(&self->model, box)
+                                  : colour_input(&self->model, SLOT_WIDTH, SLOT_HEIGHT);
+    Tensor output;
+    VIGIL_TRY(colour_run(&self->model, frame, box, &input, &output));
+    VIGIL_TRY(decode(self, &output, readings));
+    readings_merge(readings, format);
+    readings_calibrate(readings, self->calibration, 1);
+    return NULL;
+}
+
+static VigilError *read_quad(const Recogniser *self, VigilBlob *frame, Quad quad,
+                             const GRegex *format, Readings *readings) {
+    const int height = (int)self->model.input.size[2];
+    const int width = (int)self->model.input.size[3];
+    g_autofree uint8_t *crop = g_malloc((size_t)width * (size_t)height);
+    VIGIL_TRY(quad_straighten(frame, quad, OUTSIDE_EDGE, crop, width, height));
+    const char *const names[] = {"characters", "readable"};
+    Tensor outputs[2];
+    VIGIL_TRY(
+        model_run_for(&self->model, crop, (Shape){4, {1, 1, height, width}}, names, 2, outputs));
+    const double readable = outputs[1].values[0];
+    tensor_clear(&outputs[1]);
+    VIGIL_TRY(decode(self, &outputs[0], readings));
+    readings_merge(readings, format);
+    readings_calibrate(readings, self->calibration, readable);
+    return NULL;
+}
+
+static Quad framed(size_t framing, VigilBox box, const Quad *corners, VigilBox whole) {
+    const double x = framings[framing].margin_x;
+    const double y = framings[framing].margin_y;
+    if (corners && framings[framing].straightened)
+        return quad_grow(*corners, x, y);
+    return quad_of_box(
+        vigil_box_intersection(vigil_box_grow(box, x * box.width, y * box.height), whole));
 }
 
 /* What is left of a plate at the frame's edge often reads well, as another plate. */
@@ -149,25 +187,15 @@ VigilError *recogniser_read(const Recogniser *self, VigilBlob *frame, VigilBox b
     box = pixels_under(box, whole);
     if (cut_off || box.width == 0)
         return NULL;
-    Tensor output;
-    double readable = 1;
-    if (self->kind == RECOGNISER_VIGIL) {
-        const VigilBox wider = vigil_box_grow(box, MARGIN_X * box.width, MARGIN_Y * box.height);
-        const Quad quad = corners ? quad_grow(*corners, MARGIN_X, MARGIN_Y)
-                                  : quad_of_box(vigil_box_intersection(wider, whole));
-        VIGIL_TRY(run_own(&self->model, frame, quad, &output, &readable));
-    } else {
-        const ColourInput input = self->kind == RECOGNISER_PADDLE
-                                      ? paddle_input(&self->model, box)
-                                      : colour_input(&self->model, SLOT_WIDTH, SLOT_HEIGHT);
-        VIGIL_TRY(colour_run(&self->model, frame, box, &input, &output));
-    }
-    const bool as_declared = output.shape.rank == 3 && output.shape.size[0] == 1 &&
-                             output.shape.size[2] == self->classes->len;
-    if (as_declared)
-        decode(self, &output, readings);
-    tensor_clear(&output);
-    readings_merge(readings, format);
-    readings_calibrate(readings, self->calibration, readable);
-    return as_declared ? NULL : model_mismatch(&self->model, "true to its declared output");
+    if (self->kind != RECOGNISER_VIGIL)
+        return read_foreign(self, frame, box, format, readings);
+    VIGIL_TRY(read_quad(self, frame, framed(0, box, corners, whole), format, readings));
+    const double best = readings->count ? readings->items[0].probability : 0;
+    if (best < HOPELESS || best >= SETTLED || vigil_box_area(box) == vigil_box_area(whole))
+        return NULL;
+    Readings each[G_N_ELEMENTS(framings)] = {*readings};
+    for (size_t i = 1; i < G_N_ELEMENTS(framings); i++)
+        VIGIL_TRY(read_quad(self, frame, framed(i, box, corners, whole), format, &each[i]));
+    *readings = readings_average(each, G_N_ELEMENTS(framings), format);
+    return NULL;
 }

@@ -105,6 +105,14 @@ static void calibration_keeps_the_order_and_the_total(void **state) {
     assert_float_equal(readings.items[2].probability, 0.25 * 0.25 * 0.8, 1e-6);
 }
 
+static void two_fair_readings_outvote_one(void **state) {
+    const Readings each[] = {{{{"A8C", 0.6}, {"ABC", 0.3}}, 2}, {{{"ABC", 0.9}}, 1}, {.count = 0}};
+    const Readings mean = readings_average(each, 3, NULL);
+    assert_string_equal(mean.items[0].text, "ABC");
+    assert_float_equal(mean.items[0].probability, 0.4, 1e-6);
+    assert_float_equal(mean.items[1].probability, 0.2, 1e-6);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(beam_search_agrees_with_summing_every_path),
@@ -113,6 +121,7 @@ int main(void) {
         cmocka_unit_test(a_region_settles_only_doubtful_look_alikes),
         cmocka_unit_test(every_offered_region_has_a_format),
         cmocka_unit_test(calibration_keeps_the_order_and_the_total),
+        cmocka_unit_test(two_fair_readings_outvote_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
