@@ -4,21 +4,29 @@
 #include <unistd.h>
 #include <vigil/log.h>
 
+static FuzzFunction *target;
+
 static void ignore_line(VigilLogLevel level, const char *line, void *data) {
     g_assert_true(g_utf8_validate(line, -1, NULL) && !strchr(line, '\n'));
 }
 
-FuzzFunction *fuzz_prepare(const char *target) {
+int LLVMFuzzerInitialize(int *argc, char ***argv) {
     vigil_log_set_handler(ignore_line, NULL);
     g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
     g_autofree char *folder = scratch_path(".");
     g_assert_no_errno(chdir(folder));
 #define X(name)                                                                                    \
-    if (g_strcmp0(target, #name) == 0)                                                             \
-        return fuzz_##name;
+    if (g_strcmp0(g_getenv("FUZZ_TARGET"), #name) == 0)                                            \
+        target = fuzz_##name;
     FUZZ_TARGETS
 #undef X
-    g_error("there is no target '%s'", target);
+    g_assert_nonnull(target);
+    return 0;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
+    target(bytes, length);
+    return 0;
 }
 
 bool succeeds(VigilError *error) {

@@ -17,9 +17,10 @@ typedef void FuzzFunction(const uint8_t *bytes, size_t length);
 FUZZ_TARGETS
 #undef X
 
-/* Call it once. Silences Vigil's log, makes GLib's complaints fatal, and moves to a scratch folder,
- * in which targets keep their files. Aborts if there is no such target. */
-FuzzFunction *fuzz_prepare(const char *target);
+/* libFuzzer's entry points. The first takes the target's name from FUZZ_TARGET in the environment,
+ * makes GLib's complaints fatal, and moves to a scratch folder, where targets keep their files. */
+int LLVMFuzzerInitialize(int *argc, char ***argv);
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
 
 /* Takes `error`, which must say something. */
 bool succeeds(VigilError *error);

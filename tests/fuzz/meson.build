@@ -20,7 +20,7 @@ endforeach
 
 # `./dev fuzz` compiles everything for libFuzzer; any other build replays the corpus as a test.
 with_libfuzzer = '-fsanitize=fuzzer-no-link' in get_option('c_args')
-fuzz = executable('fuzz', fuzz_sources, with_libfuzzer ? 'libfuzzer.c' : 'replay.c',
+fuzz = executable('fuzz', fuzz_sources, with_libfuzzer ? [] : 'replay.c',
   c_args: '-DFUZZ_TARGETS=' + ' '.join(fuzz_list),
   link_args: with_libfuzzer ? '-fsanitize=fuzzer' : [],
   include_directories: include_directories('../..'),

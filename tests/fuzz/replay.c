@@ -14,7 +14,8 @@ int main(int argc, char **argv) {
         g_ptr_array_add(paths, g_canonicalize_filename(*path, NULL));
     globfree(&found);
 
-    FuzzFunction *target = fuzz_prepare(argv[1]);
+    g_setenv("FUZZ_TARGET", argv[1], true);
+    LLVMFuzzerInitialize(&argc, &argv);
     for (guint i = 0; i < paths->len; i++) {
         g_printerr("%s\n", (char *)paths->pdata[i]);
         g_autofree char *content = NULL;
@@ -22,7 +23,7 @@ int main(int argc, char **argv) {
         g_assert_true(g_file_get_contents(paths->pdata[i], &content, &length, NULL));
         /* Without GLib's closing zero, which would hide a read past the end. */
         g_autofree uint8_t *bytes = g_memdup2(content, length);
-        target(bytes, length);
+        LLVMFuzzerTestOneInput(bytes, length);
     }
     return 0;
 }
