@@ -218,7 +218,9 @@ static void prepare(Job *job, Step *step, int64_t *clock) {
 static bool hand_over(Job *job, Step *step) {
     Scheduler *scheduler = job->camera->scheduler;
     Job *given = job;
-    if (!step->vertex->read_outputs) {
+    /* Sinks finish side by side, since each may linger for a dead receiver. */
+    bool holds_job = step->vertex->stage->op->write_ahead && job->camera->source;
+    if (!step->vertex->read_outputs && !holds_job) {
         given = job_new(job->camera);
         given->parent = job;
         given->time = job->time;

@@ -88,8 +88,8 @@ VIGIL_API VigilError *vigil_outbox_flush(void *state);
 VIGIL_API VigilError *vigil_outbox_finish(void *state, VigilOutput *out);
 
 #define VIGIL_OUTBOX_SINK                                                                          \
-    .sink = true, .blocking = true, .process = vigil_outbox_process, .flush = vigil_outbox_flush,  \
-    .finish = vigil_outbox_finish
+    .sink = true, .blocking = true, .write_ahead = true, .process = vigil_outbox_process,          \
+    .flush = vigil_outbox_flush, .finish = vigil_outbox_finish
 
 VIGIL_END_DECLS
 
