@@ -71,6 +71,8 @@ VigilError *gstreamer_error(GstMessage *message) {
 
     if (g_error_matches(failure, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_AUTHORIZED))
         return vigil_error_new("the login was refused; check the user and password");
+    if (failure->domain == GST_RESOURCE_ERROR && debug && strstr(debug, "Failed to connect"))
+        return vigil_error_new("no connection can be made; check the address and port");
 
     /* The first line of the debug text is a place in GStreamer's source; the cause follows. */
     const char *detail = debug ? strchr(debug, '\n') : NULL;

@@ -35,13 +35,14 @@ def served(clip: Clip, through: str = "identity") -> str:
 
 
 def first_legible(clip: Clip) -> dict[str, float]:
-    """For each plate that enters the clip, when the reader first gets it right in one frame."""
+    """For each plate that both comes and goes, when the reader first gets it right in one frame."""
     truth = json.loads(clip.once.with_suffix(".jsonl").read_text())["plates"]
-    entering = {plate["text"] for plate in truth if plate["from_s"] > 0}
+    end = (clip.frames_once - 1) / FPS
+    passing = {plate["text"] for plate in truth if plate["from_s"] > 0 and plate["to_s"] < end}
     config = CACHE / "readings.yaml"
     config.write_text(READINGS)
     run = cost([VIGIL, "run", config, "--set", f"source={clip.once}"])
-    rows = [row for row in map(json.loads, run.stdout.splitlines()) if row["plate"] in entering]
+    rows = [row for row in map(json.loads, run.stdout.splitlines()) if row["plate"] in passing]
     return {row["plate"]: row["position"] for row in reversed(rows)}
 
 

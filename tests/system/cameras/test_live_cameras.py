@@ -42,7 +42,7 @@ def test_rtsp_in_each_codec_while_one_camera_is_offline(tmp_path, rtsp):
             assert first["type"] == ("image/jpeg" if name == "mjpeg" else "video/x-raw")
             assert began < seconds(first) < time.time()
         assert run.stop() == 0
-    assert run.health() == ["down"] and run.said("warning: camera off is down: ")
+    assert run.health() == ["down"] and run.said("warning: camera off is down: no connection")
     assert not run.said("CRITICAL")
 
 
