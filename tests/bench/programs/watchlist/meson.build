@@ -1,0 +1,1 @@
+executable('bench_lookup', 'lookup.c', dependencies: [vigil_dep, glib])
