@@ -22,7 +22,7 @@ static uint32_t *bucket_of(const VigilWatchlist *list, uint64_t key) {
 }
 
 static void build_index(VigilWatchlist *list) {
-    list->bucket_bits = (int)g_bit_storage(list->entries->len) + 1;
+    list->bucket_bits = (int)g_bit_storage(list->entries->len);
     size_t size = sizeof *list->buckets << list->bucket_bits;
     list->buckets = memset(g_malloc(size), 0xFF, size);
     for (uint32_t i = list->entries->len; i-- > 0;) {
