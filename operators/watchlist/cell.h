@@ -25,7 +25,7 @@ typedef struct {
     CellKind kind;
     int likeness;
     char plate[VIGIL_PLATE_SIZE]; /* normalised and folded */
-    bool is_word; /* letters in mixed case, as a title or a name has */
+    bool is_word;                 /* letters in mixed case, as a title or a name has */
     const char *problem;          /* static: why it is unusable, to follow the cell's text */
 } Cell;
 

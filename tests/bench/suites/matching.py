@@ -56,7 +56,9 @@ def made_up(plates: list[str], count: int, chance: random.Random) -> set[str]:
     """Plates with letters and digits where real ones have them."""
     found, real = set[str](), set(plates)
     while len(found) < count:
-        kinds = (string.digits if c.isdigit() else string.ascii_uppercase for c in chance.choice(plates))
+        kinds = (
+            string.digits if c.isdigit() else string.ascii_uppercase for c in chance.choice(plates)
+        )
         plate = "".join(chance.choice(kind) for kind in kinds).translate(FOLD)
         if plate not in real:
             found.add(plate)
@@ -120,4 +122,6 @@ def rows() -> Iterator[Row]:
     yield from report("A list of neighbours", judge(cars, near))
 
     filler = made_up(plates, 1_000_000 - len(plates) // 2, chance)
-    yield from report("Lists of a million", judge(cars, (filler | set(plates[h::2]) for h in (0, 1))))
+    yield from report(
+        "Lists of a million", judge(cars, (filler | set(plates[h::2]) for h in (0, 1)))
+    )
