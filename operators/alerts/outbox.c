@@ -48,7 +48,7 @@ static VigilError *attempt(VigilOutbox *self, const Content *content, VigilDeliv
     delivery->cancel_fd = self->cancel_fd;
     if (content->picture)
         delivery->picture = g_bytes_get_data(content->picture, &delivery->picture_length);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->attempt_lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->attempt_lock);
     return self->spec.deliver(self->spec.data, delivery);
 }
 
@@ -151,7 +151,7 @@ static int64_t advance(VigilOutbox *self) {
 
 static void *deliver_all(void *data) {
     VigilOutbox *self = data;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     int64_t housekeeping = g_get_monotonic_time() + HOUSEKEEPING;
     while (!self->closing) {
         if (g_get_monotonic_time() >= housekeeping) {
@@ -257,7 +257,7 @@ VigilError *vigil_outbox_process(void *state, const VigilTuple *in, VigilOutput 
         return vigil_error_prefix(attempt(self, content, &delivery),
                                   "the test alert was not delivered");
     }
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     if (content->picture &&
         self->backlog.size + (int64_t)g_bytes_get_size(content->picture) > options->size / 2)
         g_clear_pointer(&content->picture, g_bytes_unref);
@@ -272,13 +272,13 @@ VigilError *vigil_outbox_process(void *state, const VigilTuple *in, VigilOutput 
 
 VigilError *vigil_outbox_flush(void *state) {
     VigilOutbox *self = *(VigilOutbox **)state;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     backlog_save(&self->backlog);
     return NULL;
 }
 
 void vigil_outbox_wake(VigilOutbox *self) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     self->next_attempt = self->back_off = 0;
     g_cond_broadcast(&self->changed);
 }
@@ -301,7 +301,7 @@ static void linger(VigilOutbox *self) {
 
 VigilError *vigil_outbox_finish(void *state, VigilOutput *out) {
     VigilOutbox *self = *(VigilOutbox **)state;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     Backlog *backlog = &self->backlog;
     if (!self->tested)
         linger(self);

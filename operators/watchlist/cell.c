@@ -67,6 +67,21 @@ static bool is_mangled(const char *text, const Census *census) {
            date_parse(text, VIGIL_DATES_AUTO, &date) != DATE_INVALID;
 }
 
+static bool has_once(const char *text, const char *gap) {
+    const char *first = strstr(text, gap);
+    return first && !strstr(first + strspn(first, gap), gap);
+}
+
+/* A change of case, a long word or one wide gap, in what is long for a plate. */
+static bool has_words_after(const char *text, const Census *census, int length) {
+    if (!census->spaces || length <= 7)
+        return false;
+    if (census->upper > 1 && census->lower > 1)
+        return true;
+    return length > 8 &&
+           (census->longest_word > 4 || has_once(text, "  ") || has_once(text, " - "));
+}
+
 static const char *find_problem(const char *text, const Census *census, int length, int digits) {
     int most = digits == 0 ? LONGEST_WORD : digits == length ? LONGEST_NUMBER : LONGEST_PLATE;
     if (is_mangled(text, census))
@@ -75,8 +90,7 @@ static const char *find_problem(const char *text, const Census *census, int leng
         return "looks like two plates; give each a row";
     if (length > most)
         return "is too long for a plate; put a comma before any note";
-    if (digits && ((length > 7 && census->spaces && census->upper > 1 && census->lower > 1) ||
-                   (length > 8 && census->longest_word > 4 && census->spaces)))
+    if (digits && has_words_after(text, census, length))
         return "looks like a plate and a note; put a comma between them";
     if (!digits && is_placeholder(text))
         return "is taken to stand for no plate; if a plate reads so, write it between slashes";

@@ -124,11 +124,22 @@ static void mark_emptiness(Draft *draft) {
         g_string_append(draft->text, mark);
 }
 
+/* A layout is judged from the rows, so changing a row may change how all the others are read. */
+static bool is_read_alike(const Layout *old, const Layout *layout) {
+    bool one_column = old->width == 1 && layout->width == 1;
+    return (one_column || old->dialect.separator == layout->dialect.separator) &&
+           old->plate_count == layout->plate_count &&
+           memcmp(old->plates, layout->plates, old->plate_count * sizeof *old->plates) == 0 &&
+           (old->from < 0 || old->from == layout->from) &&
+           (old->until < 0 || old->until == layout->until);
+}
+
 static VigilError *check_reads_back(const Draft *draft) {
     g_autoptr(VigilWatchlist) list = NULL;
     VIGIL_TRY(vigil_error_prefix(vigil_watchlist_parse(draft->path, draft->text->str, NULL, &list),
                                  "the change is refused, since the file would not read back"));
-    if (list->info.entry_count == draft->entry_count &&
+    bool alike = !draft->entry_count || is_read_alike(&draft->list->layout, &list->layout);
+    if (alike && list->info.entry_count == draft->entry_count &&
         list->unusable_rows <= draft->list->unusable_rows)
         return NULL;
     return vigil_error_new("%s: the change is refused, since the file would then be read as %s",

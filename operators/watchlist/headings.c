@@ -84,3 +84,8 @@ VigilDateOrder heading_date_order(const char *heading) {
         return VIGIL_DATES_MONTH_FIRST;
     return VIGIL_DATES_AUTO;
 }
+
+bool heading_mixes_lists(const char *heading) {
+    return g_regex_match_simple("^(?=.*bl[ao]ck ?list)(?=.*(allow|white) ?list)", heading,
+                                G_REGEX_CASELESS, 0);
+}

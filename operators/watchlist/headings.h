@@ -29,6 +29,9 @@ Meaning heading_meaning(const char *heading);
 /* Whether a user's name for a column fits: case, accents, punctuation and brackets aside. */
 bool heading_equal(const char *heading, const char *name);
 
+/* Whether a column sorts rows into those to let in and those to keep out, as Hikvision's does. */
+bool heading_mixes_lists(const char *heading);
+
 /* The order that a heading such as "Until (DD/MM/YYYY)" states. */
 VigilDateOrder heading_date_order(const char *heading);
 

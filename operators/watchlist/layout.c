@@ -19,6 +19,11 @@ typedef struct {
     GStrv headings;
 } Guess;
 
+static void guess_clear(Guess *guess) {
+    g_strfreev(guess->headings);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Guess, guess_clear)
+
 static int to_column_number(const char *name) {
     guint64 number = 0;
     g_ascii_string_to_unsigned(name, 10, 1, VIGIL_LIST_MAX_COLUMNS, &number, NULL);
@@ -128,8 +133,9 @@ static void name_columns(const Guess *guess, Layout *layout) {
         if (!guess->sample->rows[i].comment)
             layout->width = MAX(layout->width, guess->sample->rows[i].count);
     layout->names = g_new0(char *, layout->width + 1);
+    GStrv rest = guess->headings;
     for (int i = 0; i < layout->width; i++) {
-        const char *heading = i < layout->header_width ? guess->headings[i] : "";
+        const char *heading = *rest ? *rest++ : "";
         bool unique = *heading && !g_strv_contains((const char *const *)layout->names, heading);
         layout->names[i] = unique ? g_strdup(heading)
                                   : g_strdup_printf("%s %d", *heading ? heading : "column", i + 1);
@@ -202,9 +208,8 @@ static int try_separator(const char *text, const char *column, char separator, L
     *layout = (Layout){.dialect.separator = separator, .rival = -1};
     g_autoptr(Sample) sample = sample_take(text, &layout->dialect);
     int number = column ? to_column_number(column) : 0;
-    Guess guess = {sample, number ? NULL : column, -1};
+    g_auto(Guess) guess = {sample, number ? NULL : column, -1};
     find_header(&guess, layout);
-    g_auto(GStrv) headings = guess.headings;
     name_columns(&guess, layout);
     if (!number)
         choose_named_plates(&guess, layout);
@@ -295,7 +300,7 @@ void layout_clear(Layout *layout) {
 
 int layout_find_heading(const Layout *layout, const char *name) {
     for (int i = 0; i < layout->width; i++)
-        if (!strcmp(layout->names[i], name))
+        if (!g_strcmp0(layout->names[i], name))
             return i;
     for (int i = 0; i < layout->width; i++)
         if (heading_equal(layout->names[i], name))

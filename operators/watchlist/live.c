@@ -34,8 +34,8 @@ static Stamp take_stamp(const LiveList *live) {
     Stamp stamp = {0};
     for (int i = 0; i < (live->format->query ? 2 : 1); i++) {
         struct stat status;
-        if (stat(paths[i], &status) != 0 || (i > 0 && status.st_size == 0))
-            continue;
+        if (stat(paths[i], &status) != 0 || !S_ISREG(status.st_mode) || (i > 0 && !status.st_size))
+            continue; /* a pipe can be read only once */
         /* A reader may touch the log's attributes, but only a writer its content. */
         struct timespec changed = i == 0 ? status.st_ctim : status.st_mtim;
         stamp.files[i].inode = (int64_t)status.st_ino;
@@ -44,6 +44,10 @@ static Stamp take_stamp(const LiveList *live) {
         stamp.files[i].nanoseconds = changed.tv_nsec;
     }
     return stamp;
+}
+
+static bool is_same(const Stamp *a, const Stamp *b) {
+    return memcmp(a, b, sizeof *a) == 0;
 }
 
 static void follow_writers(LiveList *live) {
@@ -113,15 +117,16 @@ static VigilError *reload(LiveList *live) {
     g_autoptr(VigilWatchlist) list = NULL;
     VIGIL_TRY(vigil_watchlist_load(live->path, live->format, &list));
     Stamp after = take_stamp(live);
-    bool changed_meanwhile = !live->format->query && memcmp(&after, &live->tried, sizeof after);
+    bool changed_meanwhile = !live->format->query && !is_same(&after, &live->tried);
     if (changed_meanwhile || !strcmp(list->text, live->current->text))
         return NULL;
     vigil_watchlist_warn(list, SHOWN_PROBLEMS);
     VIGIL_TRY(vigil_error_prefix(check_plausible(live, list), "%s", live->path));
-    g_autoptr(VigilWatchlist) old = live->current;
+    VigilWatchlist *old = live->current;
     g_mutex_lock(&live->lock);
     live->current = vigil_watchlist_ref(list);
     g_mutex_unlock(&live->lock);
+    vigil_watchlist_unref(old);
     vigil_log(VIGIL_LOG_INFO, "%s: reloaded: %s", live->path, list->info.summary);
     return NULL;
 }
@@ -129,10 +134,10 @@ static VigilError *reload(LiveList *live) {
 void live_poll(LiveList *live) {
     follow_writers(live);
     Stamp now = take_stamp(live);
-    /* A busy database may never stand still, and needs not. */
-    bool settled = live->format->query || !memcmp(&now, &live->seen, sizeof now);
+    /* A busy database may never stand still, and does not have to. */
+    bool settled = live->format->query || is_same(&now, &live->seen);
     live->seen = now;
-    if (!settled || !memcmp(&now, &live->tried, sizeof now))
+    if (!settled || is_same(&now, &live->tried))
         return;
     live->tried = now;
     VigilError *error = reload(live);
@@ -166,6 +171,6 @@ void live_free(LiveList *live) {
 }
 
 VigilWatchlist *live_get(LiveList *live) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&live->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&live->lock);
     return vigil_watchlist_ref(live->current);
 }

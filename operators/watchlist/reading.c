@@ -16,6 +16,8 @@ typedef struct {
     int spellings[DATE_AMBIGUOUS + 1]; /* how many dates there are of each */
     int ambiguous_line;
     const char *ambiguous_date;
+    int group_column; /* while all rows so far are of one group; else -1 */
+    const char *group;
 } Reader;
 
 VIGIL_PRINTF(3, 4) static void report(VigilWatchlist *list, int line, const char *format, ...) {
@@ -129,9 +131,27 @@ static bool is_furniture(const Reader *reader) {
            (layout->header_line && !strcmp(plate, layout->names[layout->plates[0]]));
 }
 
+/* Taken whole as a gate's list, such a file would open for the barred cars too. */
+static void check_group(Reader *reader) {
+    VigilWatchlist *list = reader->list;
+    const char *group = rows_cell(&reader->rows, reader->group_column);
+    if (!reader->group)
+        reader->group = g_string_chunk_insert(list->strings, group);
+    if (!strcmp(group, reader->group))
+        return;
+    report(
+        list, reader->rows.line,
+        "allowed and blocked plates are mixed, and all are matched; `only: {%d: %s}` in a config "
+        "takes one group",
+        reader->group_column + 1, group);
+    reader->group_column = -1;
+}
+
 static void read_row(Reader *reader) {
     const Layout *layout = &reader->list->layout;
     const Rows *rows = &reader->rows;
+    if (reader->group_column >= 0)
+        check_group(reader);
     bool any = false, dated = false;
     for (int i = 0; i < layout->plate_count; i++) {
         const char *text = rows_cell(rows, layout->plates[i]);
@@ -179,6 +199,9 @@ static VigilError *prepare(Reader *reader, const VigilListFormat *format) {
         }
         reader->only_columns[i] = column;
     }
+    for (int i = 0; i < layout->width; i++)
+        if (heading_mixes_lists(layout->names[i]))
+            reader->group_column = i;
     list->dates = format->dates;
     if (!list->dates && layout->until >= 0)
         list->dates = heading_date_order(layout->names[layout->until]);
@@ -198,7 +221,7 @@ static VigilError *prepare(Reader *reader, const VigilListFormat *format) {
 }
 
 VigilError *list_read_rows(VigilWatchlist *list, const VigilListFormat *format) {
-    Reader reader = {.list = list, .only = format->only};
+    Reader reader = {.list = list, .only = format->only, .group_column = -1};
     VIGIL_TRY(prepare(&reader, format));
     int notices = list->info.problem_total;
     VigilError *error = NULL;

@@ -87,7 +87,7 @@ VigilError *shelf_new(const VigilNode *lists, const NamedList *defaults, Shelf *
 /* False once the shelf is being freed. */
 static bool await_next_poll(Shelf *shelf) {
     int64_t due = g_get_monotonic_time() + LIVE_POLL_MICROSECONDS;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shelf->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shelf->lock);
     while (!shelf->stopping)
         if (!g_cond_wait_until(&shelf->wake, &shelf->lock, due))
             return true;
@@ -103,7 +103,7 @@ static void *follow_files(void *data) {
 }
 
 void shelf_follow(Shelf *shelf) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shelf->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shelf->lock);
     if (!shelf->thread && shelf->count)
         shelf->thread = g_thread_new("watchlists", follow_files, shelf);
 }

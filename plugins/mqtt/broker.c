@@ -66,7 +66,7 @@ static void on_connect(struct mosquitto *client, void *data, int reason) {
         vigil_log(VIGIL_LOG_INFO, "%s: connected", self->settings.name);
     self->warned = false;
     self->fresh = true;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     self->client = client;
     g_cond_broadcast(&self->changed);
 }
@@ -81,7 +81,7 @@ static void on_message(struct mosquitto *client, void *data,
 static void on_publish(struct mosquitto *client, void *data, int id, int reason,
                        const mosquitto_property *properties) {
     Broker *self = data;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     if (id == self->awaited)
         self->answer = reason;
     g_cond_broadcast(&self->changed);
@@ -117,7 +117,7 @@ static int begin_connecting(Broker *self, struct mosquitto *client) {
 
 /* Static: why the connection should be given up, or NULL. */
 static const char *reason_to_leave(Broker *self, int64_t began) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     if (self->stopping)
         return "stopped";
     bool overdue = !self->client && g_get_monotonic_time() - began > CONNECT_LIMIT;
@@ -172,7 +172,7 @@ static bool run_connection(Broker *self) {
 /* False once the broker is stopping. */
 static bool pause_for(Broker *self, int64_t span) {
     int64_t end = g_get_monotonic_time() + span;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     while (!self->stopping)
         if (!g_cond_wait_until(&self->changed, &self->lock, end))
             return true;
@@ -236,7 +236,7 @@ static VigilError *not_connected(const Broker *self) {
 }
 
 VigilError *broker_await(Broker *self, const VigilDelivery *delivery) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     for (int64_t end = end_of(delivery); !self->client && !self->problem;)
         if (!await_change(self, end))
             break;
@@ -244,13 +244,13 @@ VigilError *broker_await(Broker *self, const VigilDelivery *delivery) {
 }
 
 void broker_post(Broker *self, const Publication *publication) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     if (self->client)
         publish(self->client, publication, NULL);
 }
 
 VigilError *broker_publish(Broker *self, const Publication *publication, VigilDelivery *delivery) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     if (!self->client)
         return not_connected(self);
     self->answer = NO_ANSWER;

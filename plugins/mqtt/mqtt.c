@@ -128,7 +128,7 @@ static void teardown(void *state) {
 
 /* Returns when the camera was announced, which is now if it had not been. */
 static int64_t announce(Mqtt *self, const char *camera) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     const int64_t *known = g_hash_table_lookup(self->announced, camera);
     if (known)
         return *known;

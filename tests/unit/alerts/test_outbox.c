@@ -24,7 +24,7 @@ typedef struct {
 } Sink;
 
 static VigilError *deliver(void *data, VigilDelivery *delivery) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&world.lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&world.lock);
     delivery->refused = world.up && !strcmp(delivery->id, "poison");
     if (!world.up || delivery->refused)
         return vigil_error_new("not taken");
@@ -60,7 +60,7 @@ static const VigilOperator sink = {
 };
 
 static void remember(VigilLogLevel level, const char *line, void *data) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&world.lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&world.lock);
     g_string_append_printf(world.log, "%s\n", line);
 }
 
@@ -103,12 +103,12 @@ static void push(VigilHarness *harness, const char *ids) {
 }
 
 static void switch_receiver(bool up) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&world.lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&world.lock);
     world.up = up;
 }
 
 static bool said(const char *text) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&world.lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&world.lock);
     return strstr(world.log->str, text);
 }
 

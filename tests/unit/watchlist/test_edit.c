@@ -50,6 +50,13 @@ static void refuses_and_changes_nothing(void **state) {
     expect_file(path, text);
 }
 
+static void refuses_to_change_how_other_rows_are_read(void **state) {
+    const char *text = "AB12CD,x\n17,VAN001\n";
+    g_autofree char *path = scratch_file("headless.csv", text);
+    assert_fails(vigil_watchlist_remove(path, 1, "AB12CD"), "would then be read as");
+    expect_file(path, text);
+}
+
 static void a_note_stays_text(void **state) {
     g_autofree char *path = scratch_path("formula.csv");
     assert_ok(vigil_watchlist_add(path, PAIRS("plate", "AB12CD", "note", "=1+1")));
@@ -119,6 +126,7 @@ int main(void) {
         cmocka_unit_test(keeps_the_form_and_the_other_columns),
         cmocka_unit_test(adds_the_columns_that_it_needs),
         cmocka_unit_test(refuses_and_changes_nothing),
+        cmocka_unit_test(refuses_to_change_how_other_rows_are_read),
         cmocka_unit_test(a_note_stays_text),
         cmocka_unit_test(removing_the_last_entry_marks_the_file),
         cmocka_unit_test(imports_with_every_column),

@@ -36,8 +36,7 @@ static void reads_one_table_however_it_was_saved(void **state) {
         "#,Reg No,Reason\n#1,AB12CD,stolen\n#2,EF34GH,tolls\n",
         "# plate,note\nAB12CD,stolen\n# XY99ZZ,sold\nEF34GH,tolls\n",
         "sep=;\nKennzeichen;Bemerkung\nAB12CD;stolen\nEF34GH;tolls\n",
-        "Plate watchlist,,\nExported,2027-01-02,\n,,\nNote,License Plate,\nstolen,AB12CD,\n,,\n"
-        "tolls,EF34GH,\n,,\n",
+        "Plate list,,\nAs of,2027-01-02,\n,,\nNote,Plate,\nstolen,AB12CD,\n,,\ntolls,EF34GH,\n,,\n",
         "Plates\n\nOwner,Registration\nstolen,AB12CD\ntolls,EF34GH\n",
         "\"plate\" , \"note\"\n\"AB12CD\" , \" stolen \"\n   \nEF34GH, tolls\n",
         "```\n| Plate | Note |\n|---|---|\n| AB12CD | stolen |\n| EF34GH | tolls |\n```\n",
@@ -97,7 +96,7 @@ static void reads_hikvision_exports(void **state) {
         g_autofree char *text = g_strconcat(
             headers[i], "1,AB12CD,0,2026-01-01,2026-12-31\n2,EF34GH,1,2026-01-01,2030-12-31\n",
             NULL);
-        expect_clean(text, NULL, "AB12CD EF34GH");
+        expect_problem(text, "AB12CD EF34GH", 3, "allowed and blocked plates are mixed");
         expect_clean(text, &(VigilListFormat){.only = PAIRS("group", "1")}, "EF34GH");
         g_autoptr(VigilWatchlist) list = parse_list(text, NULL);
         assert_false(is_listed(list, "AB12CD", "2027-01-01"));
@@ -133,13 +132,21 @@ static void takes_a_named_column(void **state) {
 
 static void reports_each_row_that_is_no_plate(void **state) {
     const char *cases[][2] = {
-        {"AB12CD stolen", "a comma"},    {"AB12 Stolen car at mall", "too long"},
-        {"AB123 (Bob)", "not a plate"},  {"AB123/CD456", "two plates"},
-        {"\"AB12,CD34\"", "several"},    {"1.2E+07", "spreadsheet"},
-        {"Mar-12", "spreadsheet"},       {"2027-01-02", "spreadsheet"},
-        {"#N/A", "not a plate"},         {"unknown", "no plate"},
-        {"Ж123", "letters like A to Z"}, {"???", "not a plate"},
-        {"^AB.*$", "between slashes"},   {"/AB(/", "not a regular expression"},
+        {"AB12CD stolen", "a comma"},
+        {"AB12CD   VIP", "a comma"},
+        {"AB12 Stolen car at mall", "too long"},
+        {"AB123 (Bob)", "not a plate"},
+        {"AB123/CD456", "two plates"},
+        {"\"AB12,CD34\"", "several"},
+        {"1.2E+07", "spreadsheet"},
+        {"Mar-12", "spreadsheet"},
+        {"2027-01-02", "spreadsheet"},
+        {"#N/A", "not a plate"},
+        {"unknown", "no plate"},
+        {"Ж123", "letters like A to Z"},
+        {"???", "not a plate"},
+        {"^AB.*$", "between slashes"},
+        {"/AB(/", "not a regular expression"},
         {"", "nothing in 'plate'"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
