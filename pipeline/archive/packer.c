@@ -11,8 +11,9 @@
 enum {
     /* Left free, so that the index can still record deletions and outboxes can take alerts. */
     RESERVE_BYTES = 32 << 20,
-    RESERVE_SHARE = 16,     /* but no more than this part of a small disk */
-    BUFFER_SIZE = 512 << 10 /* large, aligned writes cost the kernel least */
+    RESERVE_SHARE = 16,      /* but no more than this part of a small disk */
+    BUFFER_SIZE = 128 << 10, /* large, aligned writes cost the kernel least */
+    WRITE_BEHIND = 8 * BUFFER_SIZE
 };
 
 struct Packer {
@@ -54,8 +55,9 @@ void packer_flush(Packer *packer) {
         index_fail(index, file_write(&packer->file, offset, packer->buffer, size)))
         return;
     /* The disk works while we hash the next blobs, and leaves the sync little to wait for. */
-    if (packer->length % BUFFER_SIZE == 0)
-        sync_file_range(packer->file.descriptor, offset, size, SYNC_FILE_RANGE_WRITE);
+    if (packer->length % WRITE_BEHIND == 0)
+        sync_file_range(packer->file.descriptor, packer->length - WRITE_BEHIND, WRITE_BEHIND,
+                        SYNC_FILE_RANGE_WRITE);
 }
 
 void packer_sync(Packer *packer) {

@@ -13,7 +13,7 @@ from measure import BUILD, CACHE, VIGIL, Row, cost
 
 PROGRAMS = BUILD / "tests" / "bench" / "programs" / "archive"
 WAYS = ("archive", "wal", "truncate", "files", "plain")  # the two journal modes are SQLite's
-RUNS = 7
+RUNS = 5
 
 
 @dataclass
