@@ -17,7 +17,7 @@ static void receive(void *data, const VigilTuple *tuple) {
 
 void fuzz_jsonl(const uint8_t *bytes, size_t length) {
     /* A line may name a file, which must be one of the fuzzer's own. */
-    if (length && memmem(bytes, length, "path", 4) && memchr(bytes, '/', length))
+    if (!bytes || (memmem(bytes, length, "path", 4) && memchr(bytes, '/', length)))
         return;
     write_file("lines.jsonl", bytes, length);
     static VigilRegistry *registry;
