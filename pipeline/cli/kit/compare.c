@@ -21,9 +21,10 @@ static void clear_expected(void *expected) {
 static VigilError *load_expected(const char *path, GArray *all) {
     g_autofree char *text = NULL;
     VIGIL_TRY(vigil_text_load(path, MAX_FILE_BYTES, &text, &(size_t){0}));
+    const char *line_end = strchr(text, '\n') ? "\n" : "\r";
     char *rest = text;
     for (int line = 1; rest; line++) {
-        const char *json = g_strstrip(strsep(&rest, "\n"));
+        const char *json = g_strstrip(strsep(&rest, line_end));
         if (!*json)
             continue;
         json_error_t failure;
@@ -49,6 +50,15 @@ static bool read_time(const json_t *value, VigilTime *time) {
     return is_time;
 }
 
+/* A time may be expected in any spelling. Text that only looks like one must be equal. */
+static bool times_agree(const json_t *expected, const json_t *actual, double tolerance) {
+    VigilTime want, got;
+    char written[VIGIL_TIME_TEXT_SIZE];
+    return read_time(expected, &want) && read_time(actual, &got) &&
+           g_str_equal(vigil_time_format(got, written), json_string_value(actual)) &&
+           fabs((double)(want - got)) <= tolerance * VIGIL_SECOND;
+}
+
 static double box_edge(const json_t *box, size_t edge) {
     return json_number_value(json_array_get(box, edge)) +
            (edge >= 2 ? json_number_value(json_array_get(box, edge - 2)) : 0);
@@ -67,10 +77,7 @@ static bool values_agree(const json_t *a, const json_t *b, double tolerance) {
             edge++;
         return edge == 4;
     }
-    VigilTime times[2];
-    return json_is_string(a) && json_is_string(b) && tolerance * VIGIL_SECOND > 1 &&
-           read_time(a, &times[0]) && read_time(b, &times[1]) &&
-           fabs((double)(times[0] - times[1])) <= tolerance * VIGIL_SECOND;
+    return json_is_string(a) && json_is_string(b) && times_agree(a, b, tolerance);
 }
 
 static bool field_agrees(const Case *test, const Expected *expected, const Result *actual,

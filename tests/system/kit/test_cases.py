@@ -100,6 +100,15 @@ def test_tolerances_hold_numbers_box_edges_and_times(folder, within, beyond):
     folder.run([row(1), row(2), row(3, **beyond)], status=1)
 
 
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_an_expected_time_may_be_typed_in_any_spelling(folder, line_end):
+    typed = folder.expected.read_text().replace("T00:00:03.000000Z", " 01:00:03+01:00")
+    assert "+01:00" in typed
+    folder.expected.write_bytes(typed.replace("\n", line_end).encode())
+    folder.run([row(1), row(2), row(3)])
+    folder.run([row(1), row(2), row(3, time="2027-01-02T01:00:03Z")], status=1)
+
+
 def test_one_missing_or_extra_tuple_is_one_difference(folder):
     missing = folder.run([row(2), row(3)], status=1).splitlines()[1:]
     assert len(missing) == 1 and ":1: missing: " in missing[0]
