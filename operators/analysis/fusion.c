@@ -13,6 +13,9 @@
 #define INDEPENDENCE 0.3 /* independent reads gained by doubling the frames */
 #define SCATTER 0.05     /* chance that two reads mean the same text by "some other" */
 #define FADING 0.98      /* of a read's weight with each new one, so that none stays for ever */
+/* A reader that misjudges a plate does so in every frame, so agreement multiplies the odds of the
+ * best read by no more than this. */
+#define MAX_ODDS_GAIN 2.5
 #define MAX_CONFIDENCE 0.999
 
 const char *read_text(const Read *read) {
@@ -74,6 +77,7 @@ typedef struct {
     Folded folded;
     const char *spelling;
     double spelling_support, score;
+    double best; /* its likelihood in the read that favours it most */
 } Candidate;
 
 /* A read, ready to be asked about many texts. */
@@ -153,15 +157,21 @@ static void fuse(Fusion *fusion) {
     for (int r = 0; r < fusion->count; r++)
         sum *= pow(evidence[r].unlisted, independent * fusion->weights[r] / total);
     for (Candidate *c = candidates; c < candidates + count; c++) {
-        for (int r = 0; r < fusion->count; r++)
-            c->score += fusion->weights[r] * log(likelihood(&evidence[r], &c->folded));
+        for (int r = 0; r < fusion->count; r++) {
+            double chance = likelihood(&evidence[r], &c->folded);
+            c->score += fusion->weights[r] * log(chance);
+            c->best = fmax(c->best, chance);
+        }
         c->score = exp(independent * c->score / total);
         sum += c->score;
     }
+    for (Candidate *c = candidates; c < candidates + count; c++)
+        c->score =
+            fmin(c->score / sum, MAX_ODDS_GAIN * c->best / (1 + (MAX_ODDS_GAIN - 1) * c->best));
     qsort(candidates, count, sizeof *candidates, by_score);
     fusion->result.count = 0;
     for (int i = 0; i < MIN(count, VIGIL_MAX_READINGS); i++) {
-        double probability = fmin(candidates[i].score / sum, MAX_CONFIDENCE);
+        double probability = fmin(candidates[i].score, MAX_CONFIDENCE);
         if (i > 0 && probability < 1 - MAX_CONFIDENCE)
             break;
         VigilReading *reading = &fusion->result.readings[fusion->result.count++];

@@ -46,6 +46,13 @@ static void repeating_a_doubt_does_not_remove_it(void **state) {
     assert_true(confidence_of(script->visit) < 0.75);
 }
 
+static void agreement_adds_little_to_the_best_read(void **state) {
+    Script *script = *state;
+    play(script, 20, {"AB12CDE:0.7 A812CDE:0.02", 100, 100, .dy = 10});
+    script_end(script);
+    assert_float_equal(confidence_of(script->visit), 0.85, 0.02);
+}
+
 static void o_and_zero_are_one_reading(void **state) {
     Script *script = *state;
     for (int i = 0; i < 6; i++)
@@ -114,6 +121,7 @@ int main(void) {
         SCRIPT_TEST(a_plate_that_no_frame_has_right_is_found),
         SCRIPT_TEST(better_frames_bring_a_correction),
         SCRIPT_TEST(repeating_a_doubt_does_not_remove_it),
+        SCRIPT_TEST(agreement_adds_little_to_the_best_read),
         SCRIPT_TEST(o_and_zero_are_one_reading),
         SCRIPT_TEST(an_unreadable_plate_is_not_guessed),
         SCRIPT_TEST(a_sign_that_is_sometimes_half_read_gives_no_visit),
