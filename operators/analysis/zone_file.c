@@ -63,6 +63,8 @@ VigilError *zone_file_open(const char *path, ZoneFile **result) {
     file->cameras = zone_table_new();
     file->version = version_of(path);
     g_mutex_init(&file->lock);
+    if (file->version.inode && file->version.size == 0)
+        vigil_log(VIGIL_LOG_WARNING, "%s: the file is empty, so it sets no zones or masks", path);
     VigilError *error = file->version.size > 0 ? load(file) : NULL;
     if (error)
         zone_file_free(file);

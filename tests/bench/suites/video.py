@@ -27,7 +27,7 @@ stages:
 
 
 class Clip:
-    """Generated traffic, and the same played several times so that starting up counts for little."""
+    """Generated traffic, and the same looped so that starting up counts for little."""
 
     def __init__(self, name: str, seconds: int, loops: int):
         self.once, self.looped = CACHE / name, CACHE / f"looped-{name}"

@@ -62,3 +62,10 @@ def test_a_zone_keeps_one_lane_and_names_the_direction(mjpeg, tmp_path):
     visits = json_lines(vigil("watch", f"gate={mjpeg}", "--zones", zones, "--json").stdout)
     found = [(visit["plate"], visit["zone"], visit["direction"]) for visit in visits]
     assert found == [("HN24WFA", "left", "arriving")]
+
+
+def test_an_empty_zones_file_is_pointed_out(tmp_path):
+    zones = tmp_path / "zones.yaml"
+    zones.touch()
+    result = vigil("watch", TESTDATA / "stills" / "empty.jpg", "--zones", zones)
+    assert "zones.yaml: the file is empty" in result.stderr
