@@ -20,6 +20,11 @@ add_project_arguments(
   language: 'c',
 )
 
+if cc.get_id() == 'clang'
+  # It takes a variable that exists only for its cleanup, such as a GMutexLocker, as unused.
+  add_project_arguments('-Wno-unused-variable', language: 'c')
+endif
+
 glib = dependency('gio-unix-2.0', version: '>=2.74', include_type: 'system')
 jansson = dependency('jansson')
 sqlite = dependency('sqlite3', version: '>=3.40')
