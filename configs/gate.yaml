@@ -4,14 +4,15 @@
 #       --set relay='http://relay.local/relay/0?turn=on&timer=1' \
 #       --set zones=zones.yaml --set zone=driveway --set direction=in
 #
-# Without a zone and a direction, a listed car that passes or leaves opens the gate too.
+# The last three must be given. Left empty (`--set direction=`), they let a listed car that passes
+# or leaves open the gate too.
 # --test-alert opens the gate.
 stages:
   camera:
     source: ${source}
     time_zone: ${time_zone:-}
   zones:
-    file: ${zones:-}
+    file: ${zones}
   motion:
   moving:
     operator: filter
@@ -23,8 +24,8 @@ stages:
   watchlist:
     lists: ${watchlist}
     match: exact # a gate does not open for what might be a listed plate
-    zones: ${zone:-}
-    directions: ${direction:-}
+    zones: ${zone}
+    directions: ${direction}
   relay:
     operator: webhook
     url: ${relay}

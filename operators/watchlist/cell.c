@@ -6,10 +6,10 @@
 
 #include "dates.h"
 
-/* India has the longest plates; vanity plates and all-digit ones are shorter. */
+/* India has the longest plates; a long number is a telephone's, and long words are a title. */
 enum {
     LONGEST_PLATE = 11,
-    LONGEST_WORD = 8,
+    LONGEST_PROSE = 8,
     LONGEST_NUMBER = 9,
 };
 
@@ -83,7 +83,8 @@ static bool has_words_after(const char *text, const Census *census, int length) 
 }
 
 static const char *find_problem(const char *text, const Census *census, int length, int digits) {
-    int most = digits == 0 ? LONGEST_WORD : digits == length ? LONGEST_NUMBER : LONGEST_PLATE;
+    bool prose = digits == 0 && (census->spaces || (census->upper && census->lower));
+    int most = prose ? LONGEST_PROSE : digits == length ? LONGEST_NUMBER : LONGEST_PLATE;
     if (is_mangled(text, census))
         return "is a number or date that a spreadsheet made of a plate; format the column as text";
     if (census->joiners == 1 && length >= 8)

@@ -1,10 +1,12 @@
 /* Loads lists, and indexes their plates. */
 #include "list.h"
 
+#include <malloc.h>
 #include <string.h>
 #include <vigil/log.h>
 #include <vigil/text.h>
 
+#define MOST_RESERVED_ENTRIES (1 << 24)
 #define KEY_CHARACTERS 12 /* 37^12 < 2^64 */
 
 uint64_t list_key(const char *plate) {
@@ -76,6 +78,14 @@ static void fill_info(VigilWatchlist *list) {
     };
 }
 
+/* Of those with text. An array that grew to its size would hold half as much again on the way. */
+static guint count_lines(const char *text) {
+    guint count = 0;
+    for (; *text && count < MOST_RESERVED_ENTRIES; text += strspn(text, "\r\n"), count++)
+        text += strcspn(text, "\r\n");
+    return count;
+}
+
 VigilError *list_from_text(const char *path, char *text, const VigilListFormat *format,
                            VigilWatchlist **list) {
     static const VigilListFormat automatic;
@@ -83,7 +93,7 @@ VigilError *list_from_text(const char *path, char *text, const VigilListFormat *
     g_autoptr(VigilWatchlist) made = g_atomic_rc_box_new0(VigilWatchlist);
     made->path = g_strdup(path);
     made->text = text;
-    made->entries = g_array_new(false, false, sizeof(Entry));
+    made->entries = g_array_sized_new(false, false, sizeof(Entry), count_lines(text));
     made->patterns = g_array_new(false, false, sizeof(Pattern));
     made->problems = g_array_new(false, false, sizeof(VigilListProblem));
     made->strings = g_string_chunk_new(1024);
@@ -117,6 +127,7 @@ VigilError *vigil_watchlist_load(const char *path, const VigilListFormat *format
         if (error)
             return explain_binary(path, error);
     }
+    malloc_trim(0); /* the buffers that a large text outgrew, before its index is built */
     return list_from_text(path, text, format, list);
 }
 

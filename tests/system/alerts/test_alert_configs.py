@@ -13,10 +13,12 @@ def run_config(tmp_path):
     wanted = tmp_path / "wanted.csv"
     wanted.write_text('plate,note\nKT58 RXV,"<!channel> ""R&D"""\n')
 
-    def run(name, environment=(), **settings):
+    def run(name, environment=(), status=0, **settings):
         settings = {"source": f"gate={PICTURE}", "watchlist": wanted, **settings}
         options = [f"--set={key}={value}" for key, value in settings.items()]
-        vigil("run", CONFIGS / name, *options, env={**os.environ, **dict(environment)})
+        vigil(
+            "run", CONFIGS / name, *options, status=status, env={**os.environ, **dict(environment)}
+        )
 
     return run
 
@@ -38,8 +40,9 @@ def test_slack_gets_text_that_mentions_nobody(run_config, receiver):
 
 def test_the_gate_opens_unless_its_rules_say_otherwise(run_config, receiver):
     relay = receiver.url + "/relay/0?turn=on"
-    run_config("gate.yaml", relay=relay, direction="in")
+    run_config("gate.yaml", status=2, relay=relay)
+    run_config("gate.yaml", relay=relay, zones="", zone="", direction="in")
     assert receiver.requests == []
-    run_config("gate.yaml", relay=relay)
+    run_config("gate.yaml", relay=relay, zones="", zone="", direction="")
     (request,) = receiver.requests
     assert (request.method, request.path, request.body) == ("GET", "/relay/0?turn=on", b"")

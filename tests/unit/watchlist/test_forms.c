@@ -56,6 +56,7 @@ static void reads_plain_lines(void **state) {
     expect_clean("ABC123;CA\nDEF456;QC\n", NULL, "ABC123=CA DEF456=QC");
     expect_clean("AB12CD,plate stolen\nBATMAN,old plate\n", NULL,
                  "AB12CD=plate stolen BATMAN=old plate");
+    expect_clean("SASQUATCH\nDL 10 CAB 1234\n", NULL, "SASQUATCH DL 10 CAB 1234");
     expect_clean("", NULL, "");
     expect_clean("plate,note\n", NULL, "");
 }
