@@ -13,6 +13,9 @@ enum {
     LONGEST_NUMBER = 9,
 };
 
+/* Ample for a plate, but nested repeats would take seconds. Past it, a pattern does not match. */
+#define STEP_LIMIT "(*LIMIT_MATCH=50000)"
+
 typedef struct {
     int upper, lower, digits, spaces, joiners, wildcards;
     int longest_word;
@@ -184,7 +187,7 @@ static void translate_regex(const char *text, GString *pattern) {
 }
 
 char *cell_pattern(const char *text) {
-    GString *pattern = g_string_new("^(?:");
+    GString *pattern = g_string_new(STEP_LIMIT "^(?:");
     (is_regex(text) ? translate_regex : translate_wildcards)(text, pattern);
     return g_string_free(g_string_append(pattern, ")$"), false);
 }

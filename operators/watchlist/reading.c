@@ -18,6 +18,7 @@ typedef struct {
     const char *ambiguous_date;
     int group_column; /* while all rows so far are of one group; else -1 */
     const char *group;
+    bool admits, mixed;
 } Reader;
 
 VIGIL_PRINTF(3, 4) static void report(VigilWatchlist *list, int line, const char *format, ...) {
@@ -145,6 +146,7 @@ static void check_group(Reader *reader) {
         "takes one group",
         reader->group_column + 1, group);
     reader->group_column = -1;
+    reader->mixed = true;
 }
 
 static void read_row(Reader *reader) {
@@ -175,7 +177,11 @@ static void read_row(Reader *reader) {
     }
 }
 
-static VigilError *check_limits(const Reader *reader) {
+static VigilError *check_row(const Reader *reader) {
+    if (reader->mixed && reader->admits)
+        return vigil_error_new(
+            "allowed and blocked plates are mixed, and all would be let in; take "
+            "one group with `only: {Group: 1}` in a config");
     if (reader->rows.unclosed)
         return vigil_error_new("a quote opens here and never closes");
     if (reader->rows.too_wide)
@@ -221,7 +227,8 @@ static VigilError *prepare(Reader *reader, const VigilListFormat *format) {
 }
 
 VigilError *list_read_rows(VigilWatchlist *list, const VigilListFormat *format) {
-    Reader reader = {.list = list, .only = format->only, .group_column = -1};
+    Reader reader = {
+        .list = list, .only = format->only, .group_column = -1, .admits = format->admits};
     VIGIL_TRY(prepare(&reader, format));
     int notices = list->info.problem_total;
     VigilError *error = NULL;
@@ -233,7 +240,7 @@ VigilError *list_read_rows(VigilWatchlist *list, const VigilListFormat *format) 
             read_row(&reader);
         else
             list->filtered_rows++;
-        error = check_limits(&reader);
+        error = check_row(&reader);
     }
     rows_close(&reader.rows);
     if (error)

@@ -52,7 +52,8 @@ static VigilError *configure(NamedList *list, const VigilNode *node, const Named
         list->cool_down = defaults->cool_down;
     if (!is_given(vigil_node_get(node, "alert")))
         list->alert = defaults->alert;
-    list->format = (VigilListFormat){list->column, list->dates, .query = list->query};
+    list->format = (VigilListFormat){list->column, list->dates, .query = list->query,
+                                     .admits = list->match == MODE_EXACT || !list->alert};
     VIGIL_TRY(to_pairs(list->fixed, "fixed: {plate: 1-8, note: 9-40}", &list->format.fixed));
     VIGIL_TRY(to_pairs(list->only, "only: {Group: 1}", &list->format.only));
     return rules_new(list->cameras, list->zones, list->directions, list->hours, &list->rules);

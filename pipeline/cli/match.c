@@ -220,7 +220,8 @@ static int match_all(const Flags *flags, const char *plate) {
     VigilListFormat format = {.column = flags->column,
                               .fixed = (const char *const *)fixed,
                               .query = flags->query,
-                              .only = (const char *const *)only};
+                              .only = (const char *const *)only,
+                              .admits = flags->exact};
     if (flags->day_first || flags->month_first)
         format.dates = flags->day_first ? VIGIL_DATES_DAY_FIRST : VIGIL_DATES_MONTH_FIRST;
     int status = EXIT_DONE;

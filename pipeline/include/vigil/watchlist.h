@@ -28,6 +28,7 @@ typedef struct {
     const char *const *fixed; /* a fixed-width file: pairs such as "plate", "27-37", from 1 */
     const char *query;        /* a SQLite database: the SELECT that gives the rows */
     const char *const *only;  /* pairs of a column and the value that a row must have there */
+    bool admits; /* its cars are let in, so rows marked as blocked among them are an error */
 } VigilListFormat;
 
 /* `*list` is owned. Errors name the file. Rows that can't be used are problems, not errors. */

@@ -47,6 +47,8 @@ static void patterns_fit_the_whole_best_reading(void **state) {
     expect("POL*", "P0L123:1", false, "POL*:pattern");
     expect("/POL-\\d{3}/", "P0LI23:1", false, "/POL-\\d{3}/:pattern");
     expect("/[a-z]{3} ?\\d+/", "POL123:1", false, "/[a-z]{3} ?\\d+/:pattern");
+    expect("*A*A*A*A*A*A*A*2", "AAAAAAAAAA2:1", false, "*A*A*A*A*A*A*A*2:pattern");
+    expect("/((A*)*)*((A*)*)*\\d/", "AAAAAAAAAAAAAAB:1", false, "");
     expect("/AB|CD/", "ABCD:1", false, "");
     expect("/AB\\d{1,2}/\n/X|Y/", "AB12:1", false, "/AB\\d{1,2}/:pattern");
 }

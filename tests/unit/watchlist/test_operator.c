@@ -138,6 +138,17 @@ static void alerts_on_plates_that_are_not_listed(void **state) {
     assert_null(see(harness, (Seen){"ZZ99Z2", "one"}));
 }
 
+static void an_export_with_blocked_plates_lets_nobody_in(void **state) {
+    g_free(
+        scratch_file("export.csv", "Plate,Group(0 BlockList 1 AllowList)\nAB12CD,0\nEF34GH,1\n"));
+    g_autoptr(VigilHarness) harness = NULL;
+    assert_fails(try_options("{lists: $/export.csv, match: exact}", &harness), "would be let in");
+    assert_fails(try_options("{lists: $/export.csv, unlisted: true}", &harness), "would be let in");
+    harness = start("{lists: {file: $/export.csv, only: {Group: 1}}, match: exact}");
+    assert_null(see(harness, (Seen){"AB12CD"}));
+    assert_non_null(see(harness, (Seen){"EF34GH"}));
+}
+
 static void footage_with_no_date_counts_as_todays(void **state) {
     g_autoptr(VigilHarness) harness = start("lists: $/residents.csv");
     assert_non_null(see(harness, (Seen){"IJ56KL", .time = "1970-01-01 00:00:05"}));
@@ -167,6 +178,7 @@ int main(void) {
         cmocka_unit_test(each_list_has_its_name_and_rules),
         cmocka_unit_test(hours_follow_the_cameras_clock),
         cmocka_unit_test(alerts_on_plates_that_are_not_listed),
+        cmocka_unit_test(an_export_with_blocked_plates_lets_nobody_in),
         cmocka_unit_test(footage_with_no_date_counts_as_todays),
         cmocka_unit_test(wrong_options_fail_before_the_first_frame),
     };
