@@ -32,6 +32,9 @@ static const GOptionEntry options[] = {
     TEXT("mqtt", mqtt, "Publish events, with Home Assistant discovery", "URL"),
     TEXT("web", web, "Serve the web page", "[ADDRESS:]PORT"),
     TEXT("token", token, "The page's access token (or set VIGIL_TOKEN)", "TOKEN"),
+    TEXT("tls-certificate", tls_certificate, "Serve the page over TLS with this certificate",
+         "FILE"),
+    TEXT("tls-key", tls_key, "Its private key", "FILE"),
 
     TEXT("user", user, "The cameras' user name", "NAME"),
     TEXT("password", password, "The cameras' password (or set VIGIL_PASSWORD)", "PASSWORD"),
@@ -62,8 +65,11 @@ static VigilError *check_options(void) {
     if ((watch.unlisted || watch.exact || watch.cool_down) && !watch.watchlists)
         return vigil_error_new("--exact, --unlisted and --cool-down need --watchlist");
     /* The operator lets the file be missing, since the web page makes it. */
-    if (watch.zones && !watch.web && !g_file_test(watch.zones, G_FILE_TEST_EXISTS))
-        return vigil_error_new("%s: no such zones file", watch.zones);
+    if (watch.zones && !g_file_test(watch.zones, G_FILE_TEST_EXISTS)) {
+        if (!watch.web)
+            return vigil_error_new("%s: no such zones file", watch.zones);
+        vigil_log(VIGIL_LOG_WARNING, "%s: no zones yet; the web page makes this file", watch.zones);
+    }
     if (watch.webhooks && !watch.watchlists && !test_alert)
         vigil_log(VIGIL_LOG_WARNING, "a webhook gets only alerts, and there is no --watchlist");
     return NULL;

@@ -9,9 +9,23 @@ struct VigilError {
     size_t place_length; /* of the leading "FILE:LINE: ", if there is one */
 };
 
+/* Messages quote their input, and the cause may stand before or after it. */
+static void cut_the_middle(char *text) {
+    enum {
+        KEPT_AT_EACH_END = 1000
+    };
+    glong length = g_utf8_strlen(text, -1);
+    if (length > 2 * KEPT_AT_EACH_END + 10) {
+        const char *tail = g_utf8_offset_to_pointer(text, length - KEPT_AT_EACH_END);
+        memmove(g_stpcpy(g_utf8_offset_to_pointer(text, KEPT_AT_EACH_END), "…"), tail,
+                strlen(tail) + 1);
+    }
+}
+
 /* Takes `text`. Returns how many bytes it added. */
 static size_t insert(VigilError *error, char *text) {
     g_autofree char *scrubbed = vigil_secret_scrub(text);
+    cut_the_middle(scrubbed);
     g_string_insert(error->message, (gssize)error->place_length, scrubbed);
     g_free(text);
     return strlen(scrubbed);

@@ -2,16 +2,23 @@
 #include <glib.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <vigil/text.h>
 
-/* Reads to the end without asking for the size, so that pipes work too. */
+static VigilError *too_large(size_t limit) {
+    g_autofree char *size = g_format_size_full(limit, G_FORMAT_SIZE_IEC_UNITS);
+    return vigil_error_new("the file is larger than the limit of %s", size);
+}
+
 static VigilError *read_all(FILE *file, size_t limit, GString *content) {
+    struct stat about;
+    if (fstat(fileno(file), &about) == 0 && (uint64_t)about.st_size > limit)
+        return too_large(limit);
+    /* A pipe has no size, so the limit is checked on the way too. */
     char piece[1 << 16];
     for (size_t count; !feof(file) && (count = fread(piece, 1, sizeof piece, file));) {
-        if (content->len + count > limit) {
-            g_autofree char *size = g_format_size_full(limit, G_FORMAT_SIZE_IEC_UNITS);
-            return vigil_error_new("the file is larger than the limit of %s", size);
-        }
+        if (content->len + count > limit)
+            return too_large(limit);
         g_string_append_len(content, piece, (gssize)count);
     }
     return ferror(file) ? vigil_error_new("%s", g_strerror(errno)) : NULL;

@@ -33,6 +33,7 @@ VigilError *node_bind_except(const VigilNode *node, const VigilOption *options,
 
 typedef struct {
     const char *const *given; /* "NAME=VALUE" */
+    bool sealed;              /* from the environment */
     GHashTable *used;         /* the entries of `given` that were asked for */
 } Settings;
 

@@ -39,6 +39,10 @@ static const char *syntax_hint(const Loader *loader, size_t line) {
     for (const char *end; line && (end = strchr(start, '\n')); line--)
         start = end + 1;
     g_autofree char *text = g_strndup(start, strcspn(start, "\n"));
+    if (strstr(loader->yaml, "\u00A0"))
+        return "; the file holds no-break spaces, as text pasted from a web page does";
+    if (g_str_has_prefix(text, "```"))
+        return "; take out the ``` lines";
     if (text[strspn(text, " ")] == '\t')
         return "; indent with spaces, not tabs";
     if (strstr(text, "${") && strstr(loader->parser.problem, "expected ','"))
@@ -200,15 +204,15 @@ static void warn_of_unused(const Loader *loader) {
                       loader->file, (int)strcspn(*given, "="), *given);
 }
 
-static VigilError *load(const char *name, const char *folder, const char *yaml,
-                        const char *const *settings, VigilNode **node) {
+static VigilError *load(const char *name, const char *folder, const char *yaml, Settings settings,
+                        VigilNode **node) {
     g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) anchors =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)vigil_node_free);
     Loader loader = {.yaml = yaml,
                      .file = g_intern_string(name),
                      .folder = folder,
-                     .settings = {settings, used},
+                     .settings = {settings.given, settings.sealed, used},
                      .anchors = anchors};
     yaml_parser_initialize(&loader.parser);
     yaml_parser_set_input_string(&loader.parser, (const unsigned char *)yaml, strlen(yaml));
@@ -217,19 +221,29 @@ static VigilError *load(const char *name, const char *folder, const char *yaml,
     yaml_event_delete(&loader.event);
     yaml_parser_delete(&loader.parser);
     VIGIL_TRY(error);
-    warn_of_unused(&loader);
+    if (!settings.sealed)
+        warn_of_unused(&loader);
     *node = g_steal_pointer(&root);
     return NULL;
 }
 
 VigilError *vigil_node_parse(const char *name, const char *yaml, const char *const *settings,
                              VigilNode **node) {
-    return load(name, NULL, yaml, settings, node);
+    return load(name, NULL, yaml, (Settings){settings}, node);
 }
 
-VigilError *vigil_node_load(const char *path, const char *const *settings, VigilNode **node) {
+static VigilError *load_file(const char *path, Settings settings, VigilNode **node) {
     g_autofree char *yaml = NULL;
     VIGIL_TRY(vigil_text_load(path, MAX_FILE_BYTES, &yaml, NULL));
     g_autofree char *folder = g_path_get_dirname(path);
     return load(path, strcmp(folder, ".") == 0 ? NULL : folder, yaml, settings, node);
+}
+
+VigilError *vigil_node_load(const char *path, const char *const *settings, VigilNode **node) {
+    return load_file(path, (Settings){settings}, node);
+}
+
+VigilError *vigil_node_load_sealed(const char *path, const char *const *settings,
+                                   VigilNode **node) {
+    return load_file(path, (Settings){settings, .sealed = true}, node);
 }

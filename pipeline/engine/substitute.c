@@ -34,8 +34,12 @@ static VigilError *expand(char *name, Settings *settings, GString *result, bool 
         return vigil_error_new("write a setting as ${name} or ${name:-default}, and a literal ${ "
                                "as $${");
     const char *value = find_setting(settings, name);
-    if (!value)
+    if (!value && !settings->sealed)
         value = g_getenv(name);
+    if (value && !*value && fallback)
+        value = NULL; /* as in the shell */
+    if (!value && !fallback && settings->sealed)
+        return vigil_error_new("${%s} is not among the settings that this config may read", name);
     if (!value && !fallback)
         return vigil_error_new("${%s} has no value; give it one with --set %s=VALUE", name, name);
     if (value && !result->len)

@@ -70,13 +70,8 @@ static VigilError *load_plugins(Deployment *deployment, Candidate *candidate, bo
 static VigilError *load_config(const Deployment *deployment, const Candidate *candidate,
                                const char *folder, VigilNode **config) {
     g_autofree char *path = g_build_filename(folder, text_at(candidate->manifest, "config"), NULL);
-    VIGIL_TRY(vigil_node_load(path, NULL, config));
-    VigilError *error = deployment->node->trust
-                            ? NULL
-                            : vet_unsigned(*config, candidate->registry, deployment->node);
-    if (error)
-        vigil_node_free(*config);
-    return error;
+    return deployment->node->trust ? vigil_node_load(path, NULL, config)
+                                   : load_unsigned(path, deployment->node, config);
 }
 
 static VigilError *build(const Deployment *deployment, const Candidate *candidate,

@@ -2,11 +2,11 @@
 #define VIGIL_NATS_VETTING_H
 
 #include <vigil/cluster.h>
-#include <vigil/registry.h>
+#include <vigil/option.h>
 
-/* For a config that no trusted key has signed: fails if it would run code, or write outside the
- * node's own folders, which comes to the same. It looks before any stage is set up. */
-VigilError *vet_unsigned(const VigilNode *config, VigilRegistry *registry,
-                         const VigilNodeSettings *node);
+/* `*config` is owned. For a config that no trusted key has signed: fails if it would run code, read
+ * the environment, or touch files outside the node's own folders. No stage has been set up by then.
+ */
+VigilError *load_unsigned(const char *path, const VigilNodeSettings *node, VigilNode **config);
 
 #endif

@@ -209,6 +209,8 @@ static void write_sinks(Writer *writer, const char *zones) {
         from(writer, everything, "read_plate, track, track.visits, watchlist");
         option(writer, "listen", watch->web);
         secret_option(writer, "token", watch->token);
+        option(writer, "tls_certificate", watch->tls_certificate);
+        option(writer, "tls_key", watch->tls_key);
         option(writer, "archive", watch->archive);
         list_option(writer, "watchlists", watch->watchlists);
         option(writer, "zones", zones);

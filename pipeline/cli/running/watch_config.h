@@ -21,7 +21,7 @@ typedef struct {
     char *archive, *keep_for, *max_size, *images;
     GStrv webhooks;
     char *webhook_secret, *mqtt;
-    char *web, *token;
+    char *web, *token, *tls_certificate, *tls_key;
 } Watch;
 
 /* `*yaml` is owned. To be shown, it has `${SECRET_1}` and so on in place of secrets. */

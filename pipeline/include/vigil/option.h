@@ -69,6 +69,10 @@ typedef enum {
 VIGIL_API VigilError *vigil_node_load(const char *path, const char *const *settings,
                                       VigilNode **node);
 
+/* As vigil_node_load(), for a file that is not trusted with the environment's secrets. */
+VIGIL_API VigilError *vigil_node_load_sealed(const char *path, const char *const *settings,
+                                             VigilNode **node);
+
 /* As vigil_node_load(), from text. `name` stands for the file in errors; with an empty one they
  * give no place, which suits text that a program wrote. */
 VIGIL_API VigilError *vigil_node_parse(const char *name, const char *yaml,

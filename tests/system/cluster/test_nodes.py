@@ -41,10 +41,12 @@ def test_a_node_with_no_key_runs_no_code(node, tmp_path):
         IDLE + f"  run: {{Operator: EXEC, command: [touch, {marker}]}}\n",
         IDLE + f"  csv: {{path: {marker}}}\n",
         IDLE + "  csv: {path: ../../ran}\n",
+        IDLE + "  watchlist: {lists: [{file: /etc/hostname}]}\n",
         "stages:\n  camera: {source: 'a=gst:videotestsrc'}\n",
         f"plugin_dirs: [{tmp_path}]\n" + IDLE,
     ):
         assert "needs a signed push" in push(tmp_path, config, status=1)
+    assert "may read" in push(tmp_path, IDLE + "  print: {fields: '${HOME}'}\n", status=1)
     plugin = BUILD / "plugins" / "nats" / "nats.so"
     assert "need a signed push" in push(tmp_path, IDLE, "--plugin", plugin, status=1)
     assert not marker.exists()
