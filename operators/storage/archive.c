@@ -22,7 +22,7 @@ static const VigilOption options[] = {
      .help = "The archive; it is made if there is none"},
     {VIGIL_OPTION_TEXT(Archive, table, NULL), .help = "The table; by default the stage's name"},
     {VIGIL_OPTION_DURATION(Archive, keep_for, 0), .min = 0.001, .max = 1e10,
-     .help = "Delete this table's rows once their time is this long ago; by default never"},
+     .help = "Delete this table's rows this long after they were stored; by default never"},
     {VIGIL_OPTION_SIZE(Archive, max_size, 0), .min = 1, .max = 1e18,
      .help = "While the whole archive is larger, delete the oldest rows of the tables that have "
              "this option"},

@@ -1,5 +1,6 @@
 /* Adding rows, and the tables and columns that they need. */
 #include "archive/archive.h"
+#include "archive/arrivals.h"
 #include "archive/blobs.h"
 #include "archive/tables.h"
 #include "core/schema.h"
@@ -85,6 +86,7 @@ static void insert_rows(const Target *target, const VigilValue *rows, size_t cou
     g_autofree char *insert = insertion(target);
     g_autofree char *find = sql_format("SELECT 1 FROM \"%w\" WHERE id = ?", target->table);
     const VigilColumn *id = vigil_column_find(target->columns, target->count, "id", VIGIL_TYPE_ANY);
+    bool noted = false;
     for (size_t i = 0; i < count && !index->error; i++) {
         const VigilValue *row = rows + i * target->count;
         if (id && finds(index, find, &row[id - target->columns]))
@@ -93,6 +95,9 @@ static void insert_rows(const Target *target, const VigilValue *rows, size_t cou
         for (int column = 0; column < target->count; column++)
             bind_value(index, cursor, column + 1, &row[column]);
         index_next(index, cursor);
+        if (!noted)
+            arrivals_note(index, target->table, sqlite3_last_insert_rowid(index->db));
+        noted = true;
     }
 }
 

@@ -28,7 +28,9 @@ static const char schema[] =
     "CREATE TABLE vigil_chunks (blob INTEGER, number INTEGER, pack INTEGER NOT NULL,"
     " offset INTEGER NOT NULL, size INTEGER NOT NULL, checksum INTEGER NOT NULL,"
     " PRIMARY KEY (blob, number)) WITHOUT ROWID;"
-    "CREATE INDEX vigil_places ON vigil_chunks (pack, offset);";
+    "CREATE INDEX vigil_places ON vigil_chunks (pack, offset);"
+    "CREATE TABLE vigil_arrivals (name TEXT COLLATE NOCASE, first_row INTEGER,"
+    " time INTEGER NOT NULL, PRIMARY KEY (name, first_row)) WITHOUT ROWID;";
 
 /* The archives that this process has open for writing. */
 static GMutex writers_mutex;

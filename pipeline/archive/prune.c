@@ -1,5 +1,6 @@
 /* Deleting rows by age, size or condition, in batches between which others may append. */
 #include "archive/archive.h"
+#include "archive/arrivals.h"
 #include "archive/blobs.h"
 #include "archive/tables.h"
 
@@ -77,20 +78,32 @@ static VigilError *choose_tables(const Pruner *pruner) {
     return index_error(index);
 }
 
+/* Selects a table's place, and each row's rowid, period of arrival and time. */
+static void select_rows(GString *sql, const VigilPruning *pruning, guint place, const Table *table,
+                        bool oldest) {
+    g_autofree char *arrival = pruning->by_arrival ? arrival_sql(table->name) : g_strdup("0");
+    const char *time = table->time ? table->time : "_rowid_";
+    sql_append(sql, "SELECT * FROM (SELECT %u, _rowid_, %s / %lld, \"%w\" FROM \"%w\" WHERE (%s\n)",
+               place, arrival, (long long)ARRIVAL_PERIOD, time, table->name,
+               pruning->where ? pruning->where : "1");
+    if (oldest)
+        sql_append(sql, " ORDER BY \"%w\" LIMIT %d", pruning->by_arrival ? "_rowid_" : time,
+                   BATCH_ROWS);
+    else if (pruning->before)
+        sql_append(sql, " AND \"%w\" < ?1", time);
+    if (!oldest && pruning->before && pruning->by_arrival)
+        sql_append(sql, " AND %s < %lld", arrival, (long long)*pruning->before);
+    g_string_append_c(sql, ')');
+}
+
 /* Owned: the query for the rows that may go, all that are old or else the oldest batch. */
 static char *candidates(const Pruner *pruner, bool oldest) {
-    const VigilPruning *pruning = pruner->pruning;
     GString *sql = g_string_new(NULL);
-    for (guint i = 0; i < pruner->tables->len; i++) {
-        const Table *table = &g_array_index(pruner->tables, Table, i);
-        sql_append(sql, "%sSELECT %u, _rowid_, \"%w\" FROM \"%w\" WHERE (%s\n)",
-                   i ? " UNION ALL " : "", i, table->time ? table->time : "_rowid_", table->name,
-                   pruning->where ? pruning->where : "1");
-        if (pruning->before && !oldest)
-            sql_append(sql, " AND \"%w\" < ?1", table->time);
-    }
+    for (guint i = 0; i < pruner->tables->len; i++)
+        select_rows(g_string_append(sql, i ? " UNION ALL " : ""), pruner->pruning, i,
+                    &g_array_index(pruner->tables, Table, i), oldest);
     if (oldest)
-        sql_append(sql, " ORDER BY 3 LIMIT %d", BATCH_ROWS);
+        sql_append(sql, " ORDER BY 3, 4 LIMIT %d", BATCH_ROWS);
     return g_string_free(sql, false);
 }
 

@@ -71,7 +71,7 @@ static void describe_columns(VigilRows *rows) {
         }
         g_hash_table_add(taken, name);
         rows->columns[i] =
-            (VigilColumn){name, type_from_declaration(sqlite3_column_decltype(rows->statement, i))};
+            (VigilColumn){name, vigil_column_type(sqlite3_column_decltype(rows->statement, i))};
     }
 }
 

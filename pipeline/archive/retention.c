@@ -40,7 +40,8 @@ static VigilError *prune_by_age(VigilRetention *rule, VigilTally *deleted) {
     VigilTime before = (VigilTime)MAX((double)g_get_real_time() - rule->keep_for * VIGIL_SECOND,
                                       (double)VIGIL_TIME_START);
     const char *tables[] = {rule->table, NULL};
-    return vigil_archive_prune(rule->archive, &(VigilPruning){tables, &before}, deleted);
+    return vigil_archive_prune(rule->archive, &(VigilPruning){tables, &before, .by_arrival = true},
+                               deleted);
 }
 
 static VigilError *measure(VigilArchive *archive, int64_t *size) {
@@ -64,7 +65,7 @@ static VigilError *prune_by_size(const Janitor *janitor, VigilTally *deleted, bo
     *too_large = size > limit;
     if (!*too_large)
         return NULL;
-    VigilPruning pruning = {(const char *const *)tables->pdata,
+    VigilPruning pruning = {(const char *const *)tables->pdata, .by_arrival = true,
                             .max_size = MAX(1, (int64_t)((double)limit * SIZE_AFTER_PRUNING))};
     return vigil_archive_prune(janitor->archive, &pruning, deleted);
 }

@@ -29,7 +29,7 @@ const char *type_declaration(VigilType type) {
     return declarations[type] ? declarations[type] : "";
 }
 
-VigilType type_from_declaration(const char *declaration) {
+VigilType vigil_column_type(const char *declaration) {
     static const VigilColumn beginnings[] = {
         {"BOOL", VIGIL_TYPE_BOOL},    {"INT", VIGIL_TYPE_INT},      {"DOUBLE", VIGIL_TYPE_DOUBLE},
         {"REAL", VIGIL_TYPE_DOUBLE},  {"FLOAT", VIGIL_TYPE_DOUBLE}, {"TEXT", VIGIL_TYPE_TEXT},
@@ -48,7 +48,7 @@ GArray *table_columns(Index *index, const char *table) {
         index_select(index, "SELECT name, type FROM pragma_table_info(?)", "t", table);
     while (index_next(index, cursor)) {
         VigilColumn column = {g_intern_string(cursor_text(cursor, 0)),
-                              type_from_declaration(cursor_text(cursor, 1))};
+                              vigil_column_type(cursor_text(cursor, 1))};
         g_array_append_val(columns, column);
     }
     return columns;

@@ -22,9 +22,6 @@ const char *column_of_time(const GArray *columns);
 /* Static: how a column of this type is declared. */
 const char *type_declaration(VigilType type);
 
-/* VIGIL_TYPE_ANY unless the declaration, which may be NULL, names one of Vigil's types. */
-VigilType type_from_declaration(const char *declaration);
-
 /* Adds the SQL function vigil_time(text), which spells a time as it is stored, or fails. */
 void tables_install(sqlite3 *db);
 

@@ -1,4 +1,5 @@
 /* vigil query: asks an archive in SQL or in short flags, or changes its tables. */
+#include "clustering/remote.h"
 #include "querying/compose.h"
 #include "querying/printer.h"
 #include "querying/typed.h"
@@ -54,18 +55,24 @@ static int run(const Command *self, int argc, char **argv) {
         {"where", 0, 0, G_OPTION_ARG_FILENAME, &form.where, "A further condition", "SQL"},
         {"select", 0, 0, G_OPTION_ARG_FILENAME, &form.select, "The columns to print", "SQL"},
         {"print-sql", 0, 0, G_OPTION_ARG_NONE, &print_sql, "Print the SQL instead of running it"},
+        CLUSTER_OPTION(asker.cluster),
         CLI_PLUGIN_DIR(asker.plugin_dirs),
         {0},
     };
-    g_auto(GStrv) arguments = cli_parse(self, entries, NULL, argc, argv, 1, 2);
+    g_auto(GStrv) arguments = cli_parse(self, entries, NULL, argc, argv, 0, 2);
     if (!arguments)
         return EXIT_USAGE;
-    int status =
-        asker_open(&asker, arguments[0], writes ? VIGIL_ARCHIVE_CREATE : VIGIL_ARCHIVE_READ);
+    const char *folder, *question;
+    VigilError *error = asker_split(&asker, arguments, &folder, &question);
+    if (!error && writes && asker.cluster)
+        error = vigil_error_new("a cluster's archives can only be read");
+    if (error)
+        return cli_fail(error, EXIT_USAGE);
+    int status = asker_open(&asker, folder, writes ? VIGIL_ARCHIVE_CREATE : VIGIL_ARCHIVE_READ);
     if (status != EXIT_DONE)
         return status;
     g_autofree char *sql = NULL;
-    VigilError *error = final_sql(&asker, arguments[1], &form, &sql);
+    error = final_sql(&asker, question, &form, &sql);
     if (error)
         return cli_fail(error, EXIT_USAGE);
     if (print_sql) {
@@ -78,7 +85,7 @@ static int run(const Command *self, int argc, char **argv) {
 
 const Command command_query = {
     .name = "query",
-    .arguments = "DIR [SQL|TABLE]",
+    .arguments = "DIR|--cluster URL [SQL|TABLE]",
     .summary = "Ask an archive in SQL, or list its tables",
     .examples =
         "  vigil query store \"SELECT time, plate FROM visits ORDER BY time DESC LIMIT 9\"\n"

@@ -1,4 +1,5 @@
 /* vigil search: past visits by plate or by watchlist, with no SQL. */
+#include "clustering/remote.h"
 #include "querying/printer.h"
 #include "querying/typed.h"
 
@@ -53,7 +54,7 @@ static VigilError *write_sql(const Asker *asker, const Search *search, const cha
     if (search->watchlists) {
         size_t without_readings = sql->len;
         select_present(sql, columns, (const char *[]){"readings", NULL});
-        g_string_append(sql, sql->len == without_readings ? ", NULL" : "");
+        g_string_append(sql, sql->len == without_readings ? ", NULL AS readings" : "");
     } else {
         g_string_append_printf(sql, ", %s AS \"match\"", found.match);
         if (every_column)
@@ -88,20 +89,30 @@ typedef struct {
     GPtrArray *lists;
     RowSink next;
     VigilColumn columns[MOST_COLUMNS];
-    int kept_columns, plate_column;
+    int count, plate_column, readings_column; /* of the rows that arrive */
     int rows;
     bool has_enough;
 } Matcher;
 
+/* Copies a row or its columns, with those of the match in place of the readings. */
+static void splice_match(const Matcher *matcher, void *to, const void *from, const void *match,
+                         size_t size) {
+    size_t before = matcher->readings_column * size, all = matcher->count * size;
+    to = mempcpy(mempcpy(to, from, before), match, MATCH_COLUMNS * size);
+    memcpy(to, (const char *)from + before + size, all - before - size);
+}
+
 static VigilError *begin_matching(void *data, const VigilColumn *columns, int count) {
     Matcher *matcher = data;
-    matcher->kept_columns = count - 1;
-    matcher->plate_column =
-        (int)(vigil_column_find(columns, count, "plate", VIGIL_TYPE_ANY) - columns);
-    memcpy(matcher->columns, columns, matcher->kept_columns * sizeof *columns);
-    memcpy(matcher->columns + matcher->kept_columns, match_columns, sizeof match_columns);
-    return matcher->next.begin(matcher->next.data, matcher->columns,
-                               matcher->kept_columns + MATCH_COLUMNS);
+    const VigilColumn *plate = vigil_column_find(columns, count, "plate", VIGIL_TYPE_ANY);
+    const VigilColumn *readings = vigil_column_find(columns, count, "readings", VIGIL_TYPE_ANY);
+    if (!plate || !readings || count + MATCH_COLUMNS > MOST_COLUMNS)
+        return vigil_error_new("a node answered with other columns than it was asked for");
+    matcher->count = count;
+    matcher->plate_column = (int)(plate - columns);
+    matcher->readings_column = (int)(readings - columns);
+    splice_match(matcher, matcher->columns, columns, match_columns, sizeof *columns);
+    return matcher->next.begin(matcher->next.data, matcher->columns, count - 1 + MATCH_COLUMNS);
 }
 
 static VigilError *pass_match(Matcher *matcher, const VigilValue *row, const VigilWatchlist *list,
@@ -109,10 +120,10 @@ static VigilError *pass_match(Matcher *matcher, const VigilValue *row, const Vig
     VigilListEntry *entry = vigil_watchlist_entry(list, match->entry);
     const char *texts[MATCH_COLUMNS] = {vigil_match_kind_name(match->kind),
                                         vigil_watchlist_info(list)->name, entry->text, entry->note};
-    VigilValue values[MOST_COLUMNS];
-    memcpy(values, row, matcher->kept_columns * sizeof *row);
+    VigilValue found[MATCH_COLUMNS], values[MOST_COLUMNS];
     for (int i = 0; i < MATCH_COLUMNS; i++)
-        values[matcher->kept_columns + i] = (VigilValue){VIGIL_TYPE_TEXT, .text = texts[i]};
+        found[i] = (VigilValue){VIGIL_TYPE_TEXT, .text = texts[i]};
+    splice_match(matcher, values, row, found, sizeof *row);
     VigilError *error = matcher->next.row(matcher->next.data, values);
     vigil_list_entry_free(entry);
     matcher->has_enough = ++matcher->rows == matcher->search->limit || *matcher->next.has_enough;
@@ -127,7 +138,7 @@ static bool fold_alike(VigilReading a, VigilReading b) {
 
 static VigilError *match_row(void *data, const VigilValue *row) {
     Matcher *matcher = data;
-    const VigilValue *plate = &row[matcher->plate_column], *others = &row[matcher->kept_columns];
+    const VigilValue *plate = &row[matcher->plate_column], *others = &row[matcher->readings_column];
     VigilReading readings[VIGIL_MAX_READINGS];
     int count =
         vigil_readings_parse(others->type == VIGIL_TYPE_TEXT ? others->text : NULL, readings);
@@ -183,18 +194,23 @@ static int run(const Command *self, int argc, char **argv) {
         {"table", 0, 0, G_OPTION_ARG_FILENAME, &search.table, "Look here (default: visits)",
          "TABLE"},
         PRINTER_OPTIONS(printer),
+        CLUSTER_OPTION(asker.cluster),
         {0},
     };
-    g_auto(GStrv) arguments = cli_parse(self, entries, NULL, argc, argv, 1, 2);
+    g_auto(GStrv) arguments = cli_parse(self, entries, NULL, argc, argv, 0, 2);
     if (!arguments)
         return EXIT_USAGE;
-    if (!arguments[1] && !search.watchlists)
-        return cli_fail(vigil_error_new("give a plate, '*' for all, or --watchlist"), EXIT_USAGE);
-    int status = asker_open(&asker, arguments[0], VIGIL_ARCHIVE_READ);
+    const char *folder, *plate;
+    VigilError *error = asker_split(&asker, arguments, &folder, &plate);
+    if (!error && !plate && !search.watchlists)
+        error = vigil_error_new("give a plate, '*' for all, or --watchlist");
+    if (error)
+        return cli_fail(error, EXIT_USAGE);
+    int status = asker_open(&asker, folder, VIGIL_ARCHIVE_READ);
     if (status != EXIT_DONE)
         return status;
     g_autoptr(GString) sql = g_string_new(NULL);
-    VigilError *error = write_sql(&asker, &search, arguments[1], printer.json || printer.csv, sql);
+    error = write_sql(&asker, &search, plate, printer.json || printer.csv, sql);
     if (error)
         return cli_fail(error, EXIT_USAGE);
     RowSink sink = printer_sink(&printer);
@@ -204,7 +220,7 @@ static int run(const Command *self, int argc, char **argv) {
 
 const Command command_search = {
     .name = "search",
-    .arguments = "DIR [PLATE]",
+    .arguments = "DIR|--cluster URL [PLATE]",
     .summary = "Find a plate's past visits in an archive, newest first",
     .examples = "  vigil search store AB12CDE\n"
                 "  vigil search store 'AB?2*' --camera gate --since 7d\n"

@@ -20,14 +20,23 @@ typedef struct {
     const bool *has_enough; /* ends the result early once true; may be NULL */
 } RowSink;
 
-/* Begins as {0}, with `plugin_dirs` from the command line. */
+typedef struct Nodes Nodes;
+
+/* Begins as {0}, with `plugin_dirs` and `cluster` from the command line. */
 typedef struct {
     GStrv plugin_dirs;
+    char *cluster; /* the servers of the nodes to ask, instead of an archive */
+    Nodes *nodes;
     VigilRegistry *registry;
     VigilArchive *archive;
 } Asker;
 
-/* Both return the exit status, having said what went wrong. */
+/* Borrows from up to two `arguments`: the folder, unless a cluster is asked, and then what to ask,
+ * or NULL. */
+VigilError *asker_split(const Asker *asker, char *const *arguments, const char **folder,
+                        const char **question);
+
+/* Both return the exit status, having said what went wrong. A cluster has no `folder`. */
 int asker_open(Asker *asker, const char *folder, VigilArchiveMode mode);
 int asker_ask(const Asker *asker, const char *sql, const RowSink *sink);
 

@@ -36,6 +36,9 @@ typedef struct {
     VigilType type; /* VIGIL_TYPE_ANY for the result of an expression */
 } VigilColumn;
 
+/* The type that a SQL declaration, which may be NULL, stands for; else VIGIL_TYPE_ANY. */
+VIGIL_API VigilType vigil_column_type(const char *declaration);
+
 /* Borrowed: the first such column, or NULL. A NULL name or VIGIL_TYPE_ANY takes any. */
 VIGIL_API const VigilColumn *vigil_column_find(const VigilColumn *columns, int count,
                                                const char *name, VigilType type);

@@ -36,6 +36,8 @@ typedef struct {
     int64_t max_size;          /* the oldest rows go until the archive would fit; 0 for any size */
     const char *where;         /* only rows that meet this SQL condition go; may be NULL */
     VigilFunctions *functions; /* for `where`; may be NULL */
+    /* A row is no older than when it was appended, and the oldest are those appended first. */
+    bool by_arrival;
 } VigilPruning;
 
 /* Deletes rows. Their bytes stay in the packs until compaction. */
@@ -52,8 +54,9 @@ VIGIL_API VigilError *vigil_archive_move(VigilArchive *archive, const char *to, 
 typedef struct VigilRetention VigilRetention;
 
 /* Owned. Until it is stopped, a thread prunes and compacts: rows of `table` go `keep_for` seconds
- * after their time, and while the whole archive is over `max_size`, the oldest rows go of all the
- * tables that have such a limit. Either may be 0, for no limit. */
+ * after their time or their storing, whichever is later, and while the whole archive is over
+ * `max_size`, the oldest rows go of all the tables that have such a limit. Either may be 0, for no
+ * limit. */
 VIGIL_API VigilRetention *vigil_retention_start(VigilArchive *archive, const char *table,
                                                 double keep_for, int64_t max_size);
 

@@ -78,14 +78,23 @@ def test_pruned_rows_and_pictures_are_really_gone(tmp_path):
     vigil("archive", "verify", store)
 
 
-def test_retention_runs_beside_the_writer_only_when_asked(tmp_path):
-    store = tmp_path / "store"
-    vigil("run", sink_config(tmp_path / "c.yaml", store, FIELDS), input=line(0, days_ago=9999))
+def test_rows_are_kept_for_as_long_as_asked_whatever_their_own_time(tmp_path):
+    store, config = tmp_path / "store", tmp_path / "c.yaml"
+    vigil("run", sink_config(config, store, FIELDS, "keep_for: 30d"), input=line(0, days_ago=9999))
     import_noise(store, tmp_path / "in", {"keep": 10})
     assert ids(store) == [0]
-    config = sink_config(tmp_path / "c.yaml", store, FIELDS, "keep_for: 30d, max_size: 1MB")
+    sink_config(config, store, FIELDS, "keep_for: 100ms")
     with Running("run", config, stdin=subprocess.PIPE) as running:
-        wait_for(lambda: ids(store) == [])
+        wait_for(lambda: column(store, "SELECT count(*) FROM t") == [0])
+        assert running.stop() == 0
+    assert len(everything_in(store / "packs")) == 10
+
+
+def test_the_size_is_kept_down_beside_the_writer(tmp_path):
+    store = tmp_path / "store"
+    import_noise(store, tmp_path / "in", {"keep": 10})
+    config = sink_config(tmp_path / "c.yaml", store, FIELDS, "max_size: 1MB")
+    with Running("run", config, stdin=subprocess.PIPE) as running:
         send(running, "".join(line(number, 100_000) for number in range(1, 21)))
         wait_for(lambda: 20 in (found := ids(store)) and len(found) < 10)
         assert running.stop() == 0
