@@ -46,11 +46,11 @@ static VigilError *configure(NamedList *list, const VigilNode *node, const Named
         list->file = vigil_node_path(node);
     else
         VIGIL_TRY(vigil_node_bind(node, list_options, list));
-    if (!is_given(vigil_node_get(node, "match")))
+    if (!is_given(vigil_node_option(node, "match")))
         list->match = defaults->match;
-    if (!is_given(vigil_node_get(node, "cool_down")))
+    if (!is_given(vigil_node_option(node, "cool_down")))
         list->cool_down = defaults->cool_down;
-    if (!is_given(vigil_node_get(node, "alert")))
+    if (!is_given(vigil_node_option(node, "alert")))
         list->alert = defaults->alert;
     list->format = (VigilListFormat){list->column, list->dates, .query = list->query,
                                      .admits = list->match == MODE_EXACT || !list->alert};
@@ -66,21 +66,6 @@ static VigilError *add_list(Shelf *shelf, const VigilNode *node, const NamedList
     if (!list->name) {
         g_autoptr(VigilWatchlist) loaded = live_get(list->live);
         list->name = list->default_name = g_strdup(loaded->info.name);
-    }
-    return NULL;
-}
-
-VigilError *shelf_new(const VigilNode *lists, const NamedList *defaults, Shelf **shelf) {
-    bool single = vigil_node_kind(lists) == VIGIL_NODE_MAP;
-    int count = single ? 1 : vigil_node_count(lists);
-    *shelf = g_new0(Shelf, 1);
-    (*shelf)->lists = g_new0(NamedList, count);
-    g_mutex_init(&(*shelf)->lock);
-    g_cond_init(&(*shelf)->wake);
-    for (int i = 0; i < count; i++) {
-        const VigilNode *node = single ? lists : vigil_node_at(lists, i);
-        if (is_given(node))
-            VIGIL_TRY(vigil_node_blame(node, add_list(*shelf, node, defaults)));
     }
     return NULL;
 }
@@ -103,10 +88,22 @@ static void *follow_files(void *data) {
     return NULL;
 }
 
-void shelf_follow(Shelf *shelf) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shelf->lock);
-    if (!shelf->thread && shelf->count)
-        shelf->thread = g_thread_new("watchlists", follow_files, shelf);
+VigilError *shelf_new(const VigilNode *lists, const NamedList *defaults, Shelf **shelf) {
+    bool single = vigil_node_kind(lists) == VIGIL_NODE_MAP;
+    int count = single ? 1 : vigil_node_count(lists);
+    *shelf = g_new0(Shelf, 1);
+    (*shelf)->lists = g_new0(NamedList, count);
+    g_mutex_init(&(*shelf)->lock);
+    g_cond_init(&(*shelf)->wake);
+    for (int i = 0; i < count; i++) {
+        const VigilNode *node = single ? lists : vigil_node_at(lists, i);
+        if (is_given(node))
+            VIGIL_TRY(vigil_node_blame(node, add_list(*shelf, node, defaults)));
+    }
+    /* Not only once a camera has a plate, which would meet the lists as they were at the start. */
+    if ((*shelf)->count)
+        (*shelf)->thread = g_thread_new("watchlists", follow_files, *shelf);
+    return NULL;
 }
 
 void shelf_free(Shelf *shelf) {
@@ -118,7 +115,8 @@ void shelf_free(Shelf *shelf) {
     g_mutex_unlock(&shelf->lock);
     if (shelf->thread)
         g_thread_join(shelf->thread);
-    for (NamedList *list = shelf->lists; list < shelf->lists + shelf->count; list++) {
+    for (int i = 0; i < shelf->count; i++) {
+        const NamedList *list = &shelf->lists[i];
         live_free(list->live);
         rules_free(list->rules);
         g_free((void *)list->format.fixed);

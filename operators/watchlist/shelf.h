@@ -42,7 +42,4 @@ typedef struct {
 VigilError *shelf_new(const VigilNode *lists, const NamedList *defaults, Shelf **shelf);
 void shelf_free(Shelf *shelf);
 
-/* Any thread: from now on, follows the files. */
-void shelf_follow(Shelf *shelf);
-
 #endif

@@ -101,7 +101,6 @@ static VigilError *open_camera(void *state, VigilStage *stage, const char *camer
     Watchlist *self = state;
     self->raised = recent_new(REMEMBERED_ALERTS);
     self->cooling = recent_new(REMEMBERED_PLATES);
-    shelf_follow(self->shelf);
     return NULL;
 }
 

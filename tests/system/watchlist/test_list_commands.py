@@ -69,15 +69,22 @@ def test_match_refuses_wrong_usage(permits):
     assert "is not a plate" in vigil("match", "?", "--watchlist", permits, status=2).stderr
 
 
+def typed_sightings(folder, lists):
+    """A config whose sightings are typed in, and whose alerts are printed."""
+    stages = {
+        "jsonl": {"fields": {"plate": "text", "visit": "text"}},
+        "watchlist": {"lists": lists},
+        "print": {"format": "json"},
+    }
+    config = folder / "config.yaml"
+    config.write_text(json.dumps({"stages": stages}))
+    return config
+
+
 def test_a_list_reloads_while_plates_flow(tmp_path):
     wanted = tmp_path / "wanted.csv"
     wanted.write_text("AB12CD\n")
-    config = tmp_path / "config.yaml"
-    config.write_text(
-        "stages: {jsonl: {fields: {plate: text, visit: text}},"
-        " watchlist: {lists: wanted.csv}, print: {format: json}}"
-    )
-    with Running("run", config, stdin=subprocess.PIPE) as run:
+    with Running("run", typed_sightings(tmp_path, "wanted.csv"), stdin=subprocess.PIPE) as run:
 
         def see(*plates):
             count = len(run.out)
@@ -95,3 +102,23 @@ def test_a_list_reloads_while_plates_flow(tmp_path):
         see("AB12CD", "EF34GH")
         assert run.stop() == 0
     assert [alert["plate"] for alert in run.events()] == ["AB12CD", "EF34GH", "EF34GH"]
+
+
+def test_the_first_car_meets_the_list_as_it_is_by_then(tmp_path):
+    wanted = tmp_path / "wanted.csv"
+    wanted.write_text("AB12CD\nEF34GH\nN/A\n")
+    with Running("run", typed_sightings(tmp_path, "wanted.csv"), stdin=subprocess.PIPE) as run:
+        wait_for(lambda: run.said("'N/A'"))
+        wanted.write_text("KT58RXV\nEF34GH\n")
+        wait_for(lambda: run.said("reloaded"))
+        run.process.stdin.write('{"plate": "AB12CD"}\n{"plate": "KT58RXV"}\n')
+        run.process.stdin.close()
+        run.process.wait()
+    assert [alert["plate"] for alert in run.events()] == ["KT58RXV"]
+
+
+def test_a_lists_options_may_be_spelled_as_a_stages_may(tmp_path):
+    (tmp_path / "wanted.csv").write_text("AB12CD\n")
+    config = typed_sightings(tmp_path, {"File": "wanted.csv", "cool-down": "1h"})
+    visits = "".join(json.dumps({"plate": "AB12CD", "visit": visit}) + "\n" for visit in "ab")
+    assert len(json_lines(vigil("run", config, input=visits).stdout)) == 1
