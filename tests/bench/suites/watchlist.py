@@ -1,8 +1,13 @@
-"""Loading large lists and looking plates up in them, beside Python's csv module and a dict."""
+"""Loading, reloading and searching large lists, beside Python's csv module and a dict."""
 
 import json
+import shutil
 import string
+import subprocess
 import sys
+import tempfile
+import threading
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,6 +15,8 @@ from measure import BUILD, CACHE, VIGIL, Row, cost
 
 LOOKUP = BUILD / "tests/bench/programs/watchlist/bench_lookup"
 QUERIES = 200_000
+RELOADS = 5
+RELOAD_CONFIG = "stages: {jsonl: {fields: {plate: text}}, watchlist: {lists: list.csv}, print: {}}"
 FORMS = {
     "plain lines": ("", "{plate}\n"),
     "with notes": ("plate,note\n", '{plate},"Stolen, case {number}"\n'),
@@ -46,10 +53,51 @@ def measure(path: Path, queries: Path) -> dict:
     return {key: min(run[key] for run in runs) for key in runs[0]}
 
 
+def seconds_to_alert(run: subprocess.Popen[str], path: Path, row: str, added: str) -> float:
+    """From saving a row to the first alert for its plate, which is sighted all the while."""
+    assert run.stdin and run.stdout
+    sightings, alerted = run.stdin, threading.Event()
+
+    def keep_sighting() -> None:
+        while not alerted.wait(0.01):
+            print(json.dumps({"plate": added}), file=sightings, flush=True)
+            if time.monotonic() - start > 60:
+                run.kill()
+                return
+
+    with path.open("a") as file:
+        file.write(row.format(plate=added, number=0))
+    start = time.monotonic()
+    sighter = threading.Thread(target=keep_sighting)
+    sighter.start()
+    found = any(added in line for line in run.stdout)
+    seconds = time.monotonic() - start
+    alerted.set()
+    sighter.join()
+    if not found:
+        raise RuntimeError(f"{added} raised no alert after it was added to {path}")
+    return seconds
+
+
+def reload_row(work: str, original: Path, row: str) -> Row:
+    with tempfile.TemporaryDirectory() as folder:
+        path, config = Path(folder, "list.csv"), Path(folder, "config.yaml")
+        shutil.copy(original, path)
+        config.write_text(RELOAD_CONFIG)
+        command, pipe = [str(VIGIL), "run", str(config)], subprocess.PIPE
+        with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, text=True) as run:
+            seconds_to_alert(run, path, row, "FIRST1")  # shares its time with the start
+            worst = max(seconds_to_alert(run, path, row, f"NEW{n}") for n in range(RELOADS))
+            run.communicate()
+    return Row(work, f"{worst:.2f} s", target="2 s", met=worst < 2)
+
+
 def rows() -> Iterator[Row]:
     # One query in a hundred is on the large lists.
     queries = written("queries", "", "{plate}\n", range(998_000, 998_000 + QUERIES))
-    small = measure(written("ten", *FORMS["with notes"], range(10)), queries)
+    ten = written("ten", *FORMS["with notes"], range(10))
+    small = measure(ten, queries)
+    yield reload_row("Reload ten entries while running", ten, FORMS["with notes"][1])
     for name, (header, row) in FORMS.items():
         path = written(name, header, row, range(1_000_000))
         result = measure(path, queries)
@@ -71,3 +119,4 @@ def rows() -> Iterator[Row]:
             "1000 ns",
             result["lookup"] < 1e-6,
         )
+        yield reload_row("Reload it while running", path, row)
