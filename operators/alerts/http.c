@@ -66,6 +66,12 @@ static CURLcode transfer(Http *http, int cancel_fd) {
     return code;
 }
 
+/* As opposed to the receiver or the login. 409 is how many say that they have it already. */
+static bool is_about_the_event(long status) {
+    return status == 400 || status == 409 || status == 413 || status == 414 || status == 415 ||
+           status == 422 || status == 431;
+}
+
 /* The answer's body is left out, since it may repeat a secret. */
 static VigilError *judge_answer(Http *http, CURLcode code, VigilDelivery *delivery) {
     long status = 0;
@@ -78,7 +84,7 @@ static VigilError *judge_answer(Http *http, CURLcode code, VigilDelivery *delive
     if (code != CURLE_OK)
         return vigil_error_new("%s", *http->cause ? http->cause : curl_easy_strerror(code));
     delivery->retry_after = (double)retry_after;
-    delivery->refused = status == 400 || status == 413 || status == 415 || status == 422;
+    delivery->refused = is_about_the_event(status);
     const char *hint = status / 100 == 3                ? "; redirects are not followed"
                        : status == 401 || status == 403 ? "; check the login or token"
                                                         : "";

@@ -1,5 +1,5 @@
 operator_sources += files(
-  'store.c', 'backlog.c', 'outbox.c',
+  'store.c', 'backlog.c', 'strays.c', 'outbox.c',
   'url.c', 'template.c', 'signature.c', 'http.c', 'webhook.c',
   'program.c', 'exec.c',
 )

@@ -1,11 +1,14 @@
 /* The outbox: what is tried when, and what is given up. */
 #include <vigil/outbox.h>
 
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
+#include <vigil/pipeline.h>
 
 #include "backlog.h"
+#include "strays.h"
 
 #define ID_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-"
 #define LONGEST_ID 128
@@ -15,6 +18,7 @@
 #define LONGEST_RETRY_AFTER 600 /* seconds, whatever a receiver asks */
 #define REFUSALS_BEFORE_ASIDE 3
 #define ASIDE_RETRY (60 * VIGIL_SECOND)
+#define FIRST_HOUSEKEEPING (1 * VIGIL_SECOND)
 #define HOUSEKEEPING (5 * VIGIL_SECOND)
 #define REMINDER (600 * VIGIL_SECOND)
 #define CLOCK_SLACK (2 * VIGIL_SECOND)
@@ -28,6 +32,7 @@ struct VigilOutbox {
     int cancel_fd;
     GThread *thread;
     GMutex attempt_lock; /* held during `deliver`, and never with `lock` */
+    atomic_bool looked_for_strays;
 
     GMutex lock; /* for all below; times are monotonic */
     GCond changed;
@@ -149,17 +154,33 @@ static int64_t advance(VigilOutbox *self) {
     return now;
 }
 
+/* Without the lock. The other sinks are open only once the pipeline has started. */
+static void look_for_strays(VigilOutbox *self) {
+    VigilPipeline *pipeline = self->looked_for_strays ? NULL : vigil_stage_pipeline(self->stage);
+    VigilStatus *status = pipeline ? vigil_pipeline_status(pipeline) : NULL;
+    if (status && status->seconds > 0 && !atomic_exchange(&self->looked_for_strays, true))
+        strays_report(self->backlog.folder);
+    vigil_status_free(status);
+}
+
+static void keep_house(VigilOutbox *self) {
+    g_mutex_unlock(&self->lock);
+    look_for_strays(self);
+    g_mutex_lock(&self->lock);
+    backlog_save(&self->backlog);
+    backlog_adopt(&self->backlog);
+}
+
 static void *deliver_all(void *data) {
     VigilOutbox *self = data;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-    int64_t housekeeping = g_get_monotonic_time() + HOUSEKEEPING;
+    int64_t housekeeping = g_get_monotonic_time() + FIRST_HOUSEKEEPING;
     while (!self->closing) {
         if (g_get_monotonic_time() >= housekeeping) {
-            backlog_save(&self->backlog);
-            backlog_adopt(&self->backlog);
+            keep_house(self);
             housekeeping = g_get_monotonic_time() + HOUSEKEEPING;
         }
-        int64_t next = advance(self);
+        int64_t next = self->closing ? 0 : advance(self);
         if (!self->closing)
             g_cond_wait_until(&self->changed, &self->lock, MIN(next, housekeeping));
     }
@@ -301,6 +322,7 @@ static void linger(VigilOutbox *self) {
 
 VigilError *vigil_outbox_finish(void *state, VigilOutput *out) {
     VigilOutbox *self = *(VigilOutbox **)state;
+    look_for_strays(self);
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     Backlog *backlog = &self->backlog;
     if (!self->tested)

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <sqlite3.h>
+#include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
 #include <vigil/log.h>
@@ -111,6 +112,11 @@ Store *store_claim(const char *folder, const char *prefix, GQueue *events) {
             store = claim_file(path, events);
     }
     return store;
+}
+
+char *store_prefix(const char *name) {
+    const char *dash = g_str_has_suffix(name, SUFFIX) ? strrchr(name, '-') : NULL;
+    return dash ? g_strndup(name, dash + 1 - name) : NULL;
 }
 
 VigilError *store_create(const char *folder, const char *prefix, Store **store) {

@@ -32,6 +32,9 @@ typedef struct Store Store;
  * events are added to `events`. A damaged file is reported and renamed. */
 Store *store_claim(const char *folder, const char *prefix, GQueue *events);
 
+/* Owned: the prefix that the file of this name was made with, or NULL if it is no store. */
+char *store_prefix(const char *name);
+
 /* `*store` is owned: a new file. */
 VigilError *store_create(const char *folder, const char *prefix, Store **store);
 

@@ -76,6 +76,32 @@ def test_a_backlog_survives_a_kill(rig, receiver):
     assert len({request.headers["webhook-id"] for request in receiver.requests}) == 4
 
 
+def test_the_backlog_of_a_changed_sink_is_named_and_can_be_handed_on(rig, receiver):
+    outbox = rig.folder / "outbox"
+
+    def sink(url):
+        return {"operator": "webhook", "url": url, "outbox": outbox, "linger": 0}
+
+    with Receiver(503) as down:
+        rig.run(["AB1", "AB2"], first=sink(down.url + "/typo"), second=sink(down.url))
+        (stray,) = outbox.glob("first-*.outbox")
+        sinks = {"first": sink(receiver.url), "second": sink(down.url)}
+        assert rig.run([], **sinks).stderr.count("not running") == 1
+        with rig.start(**sinks) as run:
+            wait_for(lambda: run.said(f"{stray}: 2 undelivered, for a sink that is not running"))
+            assert receiver.taken() == []
+            (own,) = set(outbox.glob("first-*.outbox")) - {stray}
+            stray.rename(outbox / (own.name.rpartition("-")[0] + "-old.outbox"))
+            wait_for(lambda: receiver.taken() == ["AB1", "AB2"])
+    assert "".join(run.err).count("not running") == 1
+
+
+def test_a_repeat_that_the_receiver_rejects_holds_up_no_later_alert(rig, receiver):
+    receiver.script = [(409, {})] * 3
+    rig.run(["AB1", "AB2"], webhook={"url": receiver.url, "linger": 60})
+    assert receiver.taken() == ["AB2"]
+
+
 def test_a_hung_receiver_holds_up_nothing_else(rig, receiver):
     plates = [f"AB{number}" for number in range(50)]
     with Receiver(HANG) as hung:
