@@ -63,7 +63,7 @@ static VigilError *save(const char *path, GHashTable *cameras) {
     return NULL;
 }
 
-static VigilError *parse_json(const char *json, VigilBlob **blob) {
+VigilError *zone_parse_json(const char *json, VigilBlob **blob) {
     json_error_t failure;
     json_auto_t *parts = json_loads(json, JSON_REJECT_DUPLICATES, &failure);
     if (!parts)
@@ -85,7 +85,7 @@ VigilError *vigil_zones_file_set(const char *path, const char *camera, const cha
     g_autoptr(GHashTable) cameras = zone_table_new();
     VIGIL_TRY(load_if_present(path, cameras));
     VigilBlob *blob = NULL;
-    VIGIL_TRY(parse_json(json, &blob));
+    VIGIL_TRY(zone_parse_json(json, &blob));
     g_hash_table_insert(cameras, g_strdup(camera), blob);
     return save(path, cameras);
 }

@@ -2,6 +2,8 @@
 #include "zone_set.h"
 
 #include <math.h>
+#include <stdatomic.h>
+#include <vigil/log.h>
 
 /* A direction is named once the plate has gone this many of its own widths... */
 #define LEAST_TRAVEL 0.4
@@ -9,7 +11,7 @@
 #define LEAST_COSINE 0.34
 #define LEAST_GROWTH 1.2
 
-static const char attachment_key;
+static const char attachment_key, twin_key;
 
 static void polygon_clear(void *data) {
     Polygon *polygon = data;
@@ -81,8 +83,30 @@ VigilBlob *zone_set_to_blob(VigilZones *zones) {
     return blob;
 }
 
+/* A blob from another node or from an archive has only its bytes, so it gets a parsed twin. */
+static VigilError *attach_twin(VigilBlob *blob) {
+    const uint8_t *bytes;
+    VIGIL_TRY(vigil_blob_bytes(blob, &bytes));
+    g_autofree char *json = g_strndup((const char *)bytes, vigil_blob_length(blob));
+    VigilBlob *twin = NULL;
+    VIGIL_TRY(zone_parse_json(json, &twin));
+    vigil_blob_attach(blob, &twin_key, twin, (VigilRelease)vigil_blob_unref);
+    return NULL;
+}
+
+static VigilBlob *twin_of(VigilBlob *blob) {
+    static atomic_flag warned = ATOMIC_FLAG_INIT; /* else it would be said for every frame */
+    VigilError *error = vigil_blob_attached(blob, &twin_key) ? NULL : attach_twin(blob);
+    if (error && !atomic_flag_test_and_set(&warned))
+        vigil_log(VIGIL_LOG_WARNING, "the field `zones` is passed over: %s",
+                  vigil_error_message(error));
+    vigil_error_free(error);
+    return vigil_blob_attached(blob, &twin_key);
+}
+
 const VigilZones *vigil_zones_of(VigilBlob *blob) {
-    return blob ? vigil_blob_attached(blob, &attachment_key) : NULL;
+    const VigilZones *zones = blob ? vigil_blob_attached(blob, &attachment_key) : NULL;
+    return zones || !blob ? zones : vigil_zones_of(twin_of(blob));
 }
 
 /* The even-odd rule. */

@@ -47,6 +47,9 @@ VigilError *zone_parse(const ZoneNodes *nodes, VigilBlob **blob);
 /* The same from a map of the three parts. */
 VigilError *zone_parse_camera(const VigilNode *map, VigilBlob **blob);
 
+/* The same from JSON, such as a blob's bytes. */
+VigilError *zone_parse_json(const char *json, VigilBlob **blob);
+
 /* Owned: an empty table from a camera's name to its blob. */
 GHashTable *zone_table_new(void);
 

@@ -23,6 +23,15 @@ static void zones_allow_and_masks_forbid(void **state) {
     vigil_blob_unref(blob);
 }
 
+static void zones_survive_as_bytes_alone(void **state) {
+    VigilBlob *blob = zones_blob("{zones: {left: " LEFT "}, masks: {clock: " TOP "}}"), *sent;
+    assert_ok(vigil_blob_copy(blob, &sent));
+    vigil_blob_unref(blob);
+    assert_string_equal(vigil_zones_name_at(vigil_zones_of(sent), 0.2, 0.5), "left");
+    assert_false(vigil_zones_allow(vigil_zones_of(sent), 0.2, 0.05));
+    vigil_blob_unref(sent);
+}
+
 static void directions_go_by_heading_or_size(void **state) {
     VigilBlob *blob = zones_blob("directions: {in: [[0, 0], [0.2, 1]], out: Up, on: nearer}");
     const VigilZones *zones = vigil_zones_of(blob);
@@ -56,6 +65,7 @@ static void mistakes_name_the_line_and_the_cause(void **state) {
         {"gate: {directions: {in: [[0, 1], [0, 1]]}}", "ends where it begins"},
         {"gate: {directions: {unknown: up}}", "another name"},
         {"zones: {a: " LEFT "}", "belongs under a camera's name"},
+        {"gate: {zones: {'${PATH}': " LEFT "}}", "not among the settings"},
         {"[gate]", "each camera's name"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -120,6 +130,7 @@ static void an_edit_keeps_other_cameras_and_odd_names(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(zones_allow_and_masks_forbid),
+        cmocka_unit_test(zones_survive_as_bytes_alone),
         cmocka_unit_test(directions_go_by_heading_or_size),
         cmocka_unit_test(mistakes_name_the_line_and_the_cause),
         cmocka_unit_test(the_file_is_reloaded_and_a_bad_one_changes_nothing),
