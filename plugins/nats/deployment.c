@@ -111,6 +111,7 @@ static VigilError *switch_to(Deployment *deployment, Candidate *candidate) {
     g_free(deployment->plugins);
     deployment->plugins = g_steal_pointer(&candidate->plugins);
     VigilError *error = vigil_pipeline_start(pipeline);
+    deployment->failed_to_start = error;
     if (error)
         g_clear_pointer(&deployment->pipeline, vigil_pipeline_free);
     return error;
@@ -120,6 +121,7 @@ VigilError *deployment_apply(Deployment *deployment, const json_t *envelope, boo
     const VigilNodeSettings *node = deployment->node;
     g_auto(Candidate) candidate = {.incoming = g_build_filename(node->folder, "incoming", NULL),
                                    .live = g_build_filename(node->folder, "config", NULL)};
+    deployment->failed_to_start = false;
     VIGIL_TRY(release_open(envelope, node->role, node->trust, &candidate.manifest));
     int64_t version = integer_at(candidate.manifest, "version");
     if (version < deployment->version)

@@ -17,13 +17,14 @@ typedef struct {
     char *plugins;           /* the folder of the current set */
     VigilPipeline *pipeline; /* on standby; NULL until a release is good */
     int64_t version;
+    bool failed_to_start; /* so nothing runs, and the release is worth trying again */
 } Deployment;
 
 VigilError *deployment_open(Deployment *deployment);
 void deployment_clear(Deployment *deployment);
 
 /* Checks a release in a folder of its own, and only then puts it in place; after an error the last
- * one still runs. Sets `*may_retry` if the fault lay with the servers. */
+ * one still runs, unless `failed_to_start`. Sets `*may_retry` if the fault lay with the servers. */
 VigilError *deployment_apply(Deployment *deployment, const json_t *envelope, bool *may_retry);
 
 #endif

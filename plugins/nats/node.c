@@ -69,7 +69,8 @@ static VigilError *follow_releases(Node *node) {
     json_auto_t *envelope = NULL;
     uint64_t revision;
     VIGIL_TRY(store_get(node->link, key, &envelope, &revision, NULL));
-    if (!envelope || revision == node->revision)
+    bool is_new = revision != node->revision;
+    if (!envelope || (!is_new && !node->deployment.failed_to_start))
         return NULL;
     bool may_retry = false;
     VigilError *error = deployment_apply(&node->deployment, envelope, &may_retry);
@@ -83,9 +84,9 @@ static VigilError *follow_releases(Node *node) {
     vigil_error_free(error);
     char time[VIGIL_TIME_TEXT_SIZE];
     vigil_time_format(node->tried, time);
-    if (node->refusal)
+    if (node->refusal && is_new)
         vigil_log(VIGIL_LOG_ERROR, "refused the release of %s: %s", time, node->refusal);
-    else
+    else if (!node->refusal)
         vigil_log(VIGIL_LOG_INFO, "running the release of %s", time);
     answerer_use(node->answerer, vigil_registry_functions(node->deployment.registry));
     start_sources(node);

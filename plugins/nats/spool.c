@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -125,21 +126,46 @@ VigilError *spool_send(Spool *spool, const char *subject, const char *label, con
     return NULL;
 }
 
+/* Returns its locked descriptor, or -1 with `errno` set. */
+static int lock_folder(const char *path) {
+    int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0 || flock(descriptor, LOCK_EX | LOCK_NB) == 0)
+        return descriptor;
+    close(descriptor);
+    errno = EWOULDBLOCK;
+    return -1;
+}
+
 /* Takes the first numbered subfolder that no other process has, so a restart finds its backlog. */
 static VigilError *claim_folder(Spool *spool) {
     for (int number = 1;; number++) {
-        spool->folder = g_strdup_printf("%s/%d", spool->settings.folder, number);
-        g_mkdir_with_parents(spool->folder, 0700);
-        spool->lock = open(spool->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-        if (spool->lock >= 0 && flock(spool->lock, LOCK_EX | LOCK_NB) == 0)
+        g_autofree char *folder = g_strdup_printf("%s/%d", spool->settings.folder, number);
+        g_mkdir_with_parents(folder, 0700);
+        spool->lock = lock_folder(folder);
+        if (spool->lock >= 0) {
+            spool->folder = g_steal_pointer(&folder);
             return NULL;
-        VigilError *error = errno == EWOULDBLOCK
-                                ? NULL
-                                : vigil_error_new("%s: %s", spool->folder, g_strerror(errno));
-        close(spool->lock);
-        g_free(spool->folder);
-        VIGIL_TRY(error);
+        }
+        if (errno != EWOULDBLOCK)
+            return vigil_error_new("%s: %s", folder, g_strerror(errno));
     }
+}
+
+/* Names the backlogs that nobody is sending: those of a renamed stage, or of a second process. */
+static void warn_of_orphans(const Spool *spool) {
+    g_autofree char *pattern = g_build_filename(spool->settings.folder, "..", "*", "[0-9]*", NULL);
+    glob_t found = {0};
+    glob(pattern, GLOB_ONLYDIR, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        g_autoptr(GDir) files = g_dir_open(found.gl_pathv[i], 0, NULL);
+        int lock = files && g_dir_read_name(files) ? lock_folder(found.gl_pathv[i]) : -1;
+        if (lock < 0)
+            continue;
+        close(lock);
+        g_autofree char *orphan = g_canonicalize_filename(found.gl_pathv[i], NULL);
+        vigil_log(VIGIL_LOG_WARNING, "%s holds messages that no running sink is sending", orphan);
+    }
+    globfree(&found);
 }
 
 static void find_backlog(Spool *spool) {
@@ -161,6 +187,7 @@ VigilError *spool_open(const SpoolSettings *settings, Spool **result) {
     spool->settings = *settings;
     VIGIL_TRY(claim_folder(spool));
     find_backlog(spool);
+    warn_of_orphans(spool);
     spool->link = link_new(settings->urls);
     spool->doorbell = g_async_queue_new();
     if (pthread_create(&spool->courier, NULL, deliver, spool) != 0)

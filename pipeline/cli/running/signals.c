@@ -1,6 +1,7 @@
 #include "running/signals.h"
 #include "cli.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <unistd.h>
@@ -10,6 +11,7 @@ enum {
 };
 
 static atomic_int stop_signal, reload_wanted;
+static bool began_on_terminal;
 
 static void give_up(int unused) {
     static const char message[] = "error: stopped before everything had finished\n";
@@ -18,7 +20,11 @@ static void give_up(int unused) {
 }
 
 static void on_signal(int number) {
-    if (number == SIGHUP) {
+    /* It also comes when the terminal closes, and then the run must not live on unseen. */
+    int saved_errno = errno;
+    bool reloads = number == SIGHUP && (!began_on_terminal || isatty(STDERR_FILENO));
+    errno = saved_errno;
+    if (reloads) {
         reload_wanted = true;
         return;
     }
@@ -30,6 +36,7 @@ static void on_signal(int number) {
 }
 
 void signals_catch(void) {
+    began_on_terminal = isatty(STDERR_FILENO);
     struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);

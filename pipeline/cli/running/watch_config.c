@@ -192,7 +192,10 @@ static void write_sinks(Writer *writer, const char *zones) {
     if (watch->mqtt) {
         stage(writer, "mqtt", "mqtt");
         from(writer, events, "track.visits, watchlist");
-        url_option(writer, "url", watch->mqtt);
+        /* A password is recognised only in a whole URL. */
+        g_autofree char *url =
+            g_strconcat(strstr(watch->mqtt, "://") ? "" : "mqtt://", watch->mqtt, NULL);
+        url_option(writer, "url", url);
         option(writer, "outbox", outbox);
     }
     if (watch->archive) {

@@ -89,6 +89,7 @@ def test_a_printed_config_holds_no_secret():
         *("watch", "rtsp://admin:first%40secret@127.0.0.1/1", "--password", "second-secret"),
         *("--webhook", "http://127.0.0.1/hook?token=third-secret", "--print-config"),
         *("--webhook", "https://hooks.example/fourth-secret"),
+        *("--mqtt", "bob:fifth-secret@localhost"),
     ).stdout
     assert "-secret" not in printed and "first" not in printed
     assert "rtsp://admin:${SECRET_1}@127.0.0.1/1" in printed
