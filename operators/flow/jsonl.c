@@ -45,23 +45,11 @@ static const VigilOption options[] = {
     {0},
 };
 
-static VigilError *declare(VigilSchema *schema, const char *name, const VigilNode *node) {
-    VigilType type;
-    VIGIL_TRY(vigil_type_parse(vigil_node_text(node) ? vigil_node_text(node) : "", &type));
-    return vigil_schema_add(schema, name, type, NULL);
-}
-
 static VigilError *setup(void *state, VigilStage *stage) {
     Jsonl *self = state;
     self->stage = stage;
     VigilSchema *schema = vigil_stage_output(stage, 0);
-    if (self->fields && vigil_node_kind(self->fields) != VIGIL_NODE_MAP)
-        return vigil_stage_blame(stage, "fields",
-                                 vigil_error_new("fields: write lines of `NAME: TYPE`"));
-    for (int i = 0; i < vigil_node_count(self->fields); i++) {
-        const VigilNode *node = vigil_node_at(self->fields, i);
-        VIGIL_TRY(vigil_node_blame(node, declare(schema, vigil_node_key(self->fields, i), node)));
-    }
+    VIGIL_TRY(vigil_stage_declare(stage, 0, self->fields));
     VigilField plain;
     if (self->plain)
         VIGIL_TRY(vigil_stage_blame(

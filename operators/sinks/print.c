@@ -54,6 +54,8 @@ static void close_print(void *state) {
 
 static VigilError *process(void *state, const VigilTuple *in, VigilOutput *out) {
     Print *self = state;
+    if (self->writer.reader_left)
+        return NULL;
     GString *line = self->writer.pending;
     if (self->on_terminal)
         g_string_append(line, "\033[K"); /* the progress line may be under the cursor */
