@@ -35,6 +35,10 @@ typedef struct {
     Look look;
     GArray *detections;
     int64_t number; /* of the latest frame, or -1 */
+    VigilTime ticked;
+    /* How far the ticks were ahead of the latest look. They run on while a camera is silent, and
+     * frames that are uploaded late must not each find their visits overdue. */
+    VigilTime lead;
 } Track;
 
 static const VigilOption options[] = {
@@ -185,6 +189,7 @@ static VigilError *begin_look(Track *self, const VigilTuple *in) {
     look.sparse = self->number >= 0 && number > self->number &&
                   (look.time - self->look.time) / (number - self->number) > SPARSE_PERIOD;
     self->number = number;
+    self->lead = self->ticked > look.time ? self->ticked - look.time : 0;
     self->look = look;
     self->gathered = vigil_tuple_ref(in);
     return NULL;
@@ -250,7 +255,8 @@ static VigilError *tick(void *state, VigilTime time, VigilOutput *out) {
     Track *self = state;
     self->output = out;
     end_look(self);
-    tracker_advance(self->tracker, time);
+    self->ticked = MAX(self->ticked, time);
+    tracker_advance(self->tracker, time == VIGIL_TIME_END ? time : time - self->lead);
     return NULL;
 }
 
@@ -262,6 +268,7 @@ static VigilError *open_camera(void *state, VigilStage *stage, const char *camer
     self->tracker = tracker_new(&rules, &(Listener){tell, fail, self});
     self->detections = g_array_new(FALSE, FALSE, sizeof(Detection));
     self->number = -1;
+    self->ticked = VIGIL_TIME_START;
     return NULL;
 }
 

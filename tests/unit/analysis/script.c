@@ -42,7 +42,8 @@ static void note(Script *script, const char *output, const VigilTuple **latest) 
 }
 
 static void tick(Script *script, VigilTime time) {
-    assert_ok(vigil_harness_tick(script->harness, time));
+    script->ticked = MAX(script->ticked, time);
+    assert_ok(vigil_harness_tick(script->harness, script->ticked));
     note(script, "sightings", &script->sighting);
     note(script, "visits", &script->visit);
 }

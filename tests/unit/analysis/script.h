@@ -20,6 +20,7 @@ typedef struct {
     bool still;
     VigilTime time, period; /* of looks; a tenth of a second at first */
     VigilTime frame_period; /* of the camera; 25 frames a second at first */
+    VigilTime ticked;       /* which, as in a pipeline, never moves back */
     GString *said;
     const VigilTuple *sighting, *visit; /* the latest */
 } Script;

@@ -36,6 +36,20 @@ static void the_same_car_twice_is_two_visits(void **state) {
     assert_string_not_equal(ids[0], ids[1]);
 }
 
+/* A followed folder's time moves on while it is silent, and then a batch of older frames comes. */
+static void a_pass_that_is_uploaded_late_is_one_visit(void **state) {
+    Script *script = *state;
+    play_nothing(script, 1);
+    script_wait(script, 60);
+    script->time -= 50 * VIGIL_SECOND;
+    play(script, 50, {A, 100, 50, .dy = 5});
+    play_nothing(script, 5);
+    assert_said(script, "+AB12CDE");
+    script_wait(script, 120);
+    assert_said(script, "-AB12CDE");
+    assert_int_equal(vigil_harness_get(script->visit, "frames")->integer, 50);
+}
+
 static char *id_of_a_pass(Scene scene) {
     void *state;
     script_set_up(&state);
@@ -176,6 +190,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SCRIPT_TEST(a_pass_is_told_at_once_and_ends_after_it_leaves),
         SCRIPT_TEST(the_same_car_twice_is_two_visits),
+        SCRIPT_TEST(a_pass_that_is_uploaded_late_is_one_visit),
         cmocka_unit_test(ids_repeat_on_replay_and_differ_between_clips),
         SCRIPT_TEST(plates_that_cross_keep_their_own_visits),
         SCRIPT_TEST(a_fleet_of_neighbouring_plates_is_kept_apart),
