@@ -1,4 +1,5 @@
 /* exec: runs a program for each tuple, until it succeeds. */
+#include <signal.h>
 #include <string.h>
 
 #include "program.h"
@@ -86,8 +87,17 @@ static VigilError *deliver(void *data, VigilDelivery *delivery) {
                               self->arguments[0]);
 }
 
+/* Whoever started us may have had SIGCHLD ignored. A program's exit status would then be lost, and
+ * one that succeeded would run again and again. */
+static void keep_exit_statuses(void) {
+    struct sigaction action;
+    if (sigaction(SIGCHLD, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
+        sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+}
+
 static VigilError *open_sink(void *state, VigilStage *stage, const char *camera) {
     Exec *self = state;
+    keep_exit_statuses();
     g_autofree char *arguments = g_strjoinv("\n", self->arguments + 1);
     g_autofree char *destination = g_strjoin("\n", self->path, arguments, NULL);
     self->outbox = vigil_outbox_new(stage, &(VigilOutboxSpec){&self->delivery, destination,

@@ -1,4 +1,5 @@
 import json
+import signal
 from pathlib import Path
 
 import pytest
@@ -28,6 +29,16 @@ def test_a_failure_is_quoted_and_tried_again_in_order(rig):
     result = rig.run(["AB1", "AB2"], exec={"command": script(rig, text), "linger": 60})
     assert (rig.folder / "taken").read_text() == "AB1\nAB2\n"
     assert "on alert.sh: exited with 3: no relay" in result.stderr
+
+
+def test_a_success_counts_under_a_parent_that_ignores_its_children(rig):
+    config = rig.config(exec={"command": script(rig, "echo $VIGIL_PLATE >>taken")})
+
+    def ignore_children():
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+
+    vigil("run", config, input=rig.lines(["AB1"]), preexec_fn=ignore_children)
+    assert (rig.folder / "taken").read_text() == "AB1\n"
 
 
 def is_running(pid):
