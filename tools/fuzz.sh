@@ -4,7 +4,8 @@
 fuzz_target() {
     local seconds=$1 target=$2
     local learned=$PWD/build-fuzz/corpus/$target log=build-fuzz/$target.log
-    local options=(-max_total_time="$seconds" -max_len=4096 -timeout=60 -rss_limit_mb=1500
+    # Leaks are looked for once, at the end: with threads about, each try would seem to need it.
+    local options=(-detect_leaks=0 -max_total_time="$seconds" -max_len=4096 -timeout=60 -rss_limit_mb=1500
         -print_final_stats=1 -artifact_prefix="$PWD/build-fuzz/findings/$target-")
     mkdir -p "$learned" build-fuzz/findings
 
@@ -27,7 +28,7 @@ fuzz() {
     [[ ${#targets[@]} -gt 0 ]] || mapfile -t targets < <(ls tests/fuzz/corpus)
     CC=clang build_in build-fuzz -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1 \
         -Ddebug=false -Dc_args='-fsanitize=fuzzer-no-link -gline-tables-only -fno-sanitize-recover=all' \
-        -Dauto_features=disabled -Dtests=enabled -Dnats=enabled -Dwerror=false
+        -Dauto_features=disabled -Dtests=enabled -Dnats=enabled -Dweb=enabled -Dwerror=false
     for target in "${targets[@]}"; do
         fuzz_target "$seconds" "$target" || failed=1
     done

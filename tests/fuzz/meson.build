@@ -1,8 +1,9 @@
 fuzz_targets = ['config', 'zones', 'watchlist', 'exif', 'jpeg', 'stream', 'jsonl', 'archive', 'values']
-fuzz_sources = files('fuzz.c')
-fuzz_dependencies = [
-  vigil_internals, test_support, pipeline_dependencies, operator_dependencies,
-]
+# What the targets call and no library exports is compiled in.
+fuzz_sources = files(
+  'fuzz.c', '../../operators/sources/container.c', '../../operators/sources/jpeg_stream.c',
+)
+fuzz_dependencies = [vigil_dep, test_support, xxhash, operator_dependencies]
 
 if is_variable('libnats') and libnats.found()
   fuzz_targets += 'nats'
@@ -10,6 +11,9 @@ if is_variable('libnats') and libnats.found()
     '../../plugins/nats/parts.c', '../../plugins/nats/record.c', '../../plugins/nats/wire.c',
   )
   fuzz_dependencies += libnats
+endif
+if is_variable('libsoup') and libsoup.found()
+  fuzz_targets += 'web'
 endif
 
 fuzz_list = []
@@ -23,7 +27,7 @@ with_libfuzzer = '-fsanitize=fuzzer-no-link' in get_option('c_args')
 fuzz = executable('fuzz', fuzz_sources, with_libfuzzer ? [] : 'replay.c',
   c_args: '-DFUZZ_TARGETS=' + ' '.join(fuzz_list),
   link_args: with_libfuzzer ? '-fsanitize=fuzzer' : [],
-  include_directories: include_directories('../..'),
+  include_directories: [include_directories('../..'), private_headers],
   dependencies: fuzz_dependencies,
 )
 foreach target : with_libfuzzer ? [] : fuzz_targets

@@ -1,6 +1,7 @@
 """The jobs that need a server, which runs on loopback."""
 
 import contextlib
+import shlex
 import sys
 from typing import Any
 
@@ -36,6 +37,27 @@ def pushing(count: int) -> Command:
     return [VIGIL, "cluster", "push", config, inputs.watchlist(count)]
 
 
+def serving(command: Command, port: int, *requests: str | Path) -> Command:
+    """Runs a server for as long as curl needs for `requests`, whose own CPU time counts too."""
+    asked = shlex.join(["curl", "-sSf", *map(str, requests)]).replace("SITE", f"localhost:{port}")
+    ready = f"until curl -sf localhost:{port}/healthz; do sleep 0.3; done"
+    script = f'"$@" & {ready}; {asked} >/dev/null; status=$?; kill $!; wait; exit $status'
+    return ["sh", "-c", script, "-", *command]
+
+
+def browsing(count: int) -> Command:
+    port = free_port()
+    site = {"listen": port, "archive": inputs.archive(count), "watchlists": inputs.watchlist(count)}
+    routes = "visits?plate=B00", "visits.csv", "choices", "watchlists/list/entries?find=none"
+    return serving(run(serve=site), port, *(f"SITE/api/{route}" for route in routes))
+
+
+def uploading(count: int) -> Command:
+    port = free_port()
+    command = run(push={"listen": port}, web={"listen": 0})
+    return serving(command, port, "--data-binary", f"@{inputs.TINY}", f"SITE/api/push/[1-{count}]")
+
+
 def served_jobs(stack: contextlib.ExitStack) -> list[Job]:
     receiver = stack.enter_context(Receiver())
     site, port = Site(stack), free_port()
@@ -47,5 +69,8 @@ def served_jobs(stack: contextlib.ExitStack) -> list[Job]:
         on_tuples("mqtt", 100, lambda: delivery(f"mqtt://127.0.0.1:{port}")),
         on_tuples("nats_sink", 300, lambda: {"stream": "out"}),
         Job("nats_source", "tuples", 300, receiving),
+        on_tuples("web", 3000, lambda: {"listen": 0}),
+        Job("serve", "rows and entries", 2000, browsing),
+        Job("push", "cameras", 200, uploading),
         Job("cluster push", "entries", 100_000, pushing),
     ]

@@ -28,6 +28,13 @@ static void check_entries(const VigilWatchlist *list) {
     }
 }
 
+/* A byte-order mark is part of a cell, to no effect, until its row becomes the first. */
+static const char *visible(const char *text) {
+    while (g_str_has_prefix(text, "\xEF\xBB\xBF"))
+        text += 3;
+    return text;
+}
+
 /* The file must now hold the entries of `before` from `first` on, and then `added` others. */
 static void check_kept(const VigilWatchlist *before, int first, int added) {
     g_autoptr(VigilWatchlist) after = NULL;
@@ -36,7 +43,7 @@ static void check_kept(const VigilWatchlist *before, int first, int added) {
     for (int i = first; i < entry_count(before); i++) {
         g_autoptr(VigilListEntry) old = vigil_watchlist_entry(before, i);
         g_autoptr(VigilListEntry) new = vigil_watchlist_entry(after, i - first);
-        g_assert_cmpstr(old->text, ==, new->text);
+        g_assert_cmpstr(visible(old->text), ==, visible(new->text));
         g_assert_cmpstr(old->valid_from, ==, new->valid_from);
         g_assert_cmpstr(old->valid_until, ==, new->valid_until);
     }
