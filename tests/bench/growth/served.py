@@ -37,9 +37,9 @@ def pushing(count: int) -> Command:
     return [VIGIL, "cluster", "push", config, inputs.watchlist(count)]
 
 
-def serving(command: Command, port: int, *requests: str | Path) -> Command:
+def serving(command: Command, port: int, *requests: str) -> Command:
     """Runs a server for as long as curl needs for `requests`, whose own CPU time counts too."""
-    asked = shlex.join(["curl", "-sSf", *map(str, requests)]).replace("SITE", f"localhost:{port}")
+    asked = shlex.join(["curl", "-sSf", *requests]).replace("SITE", f"localhost:{port}")
     ready = f"until curl -sf localhost:{port}/healthz; do sleep 0.3; done"
     script = f'"$@" & {ready}; {asked} >/dev/null; status=$?; kill $!; wait; exit $status'
     return ["sh", "-c", script, "-", *command]
