@@ -64,7 +64,7 @@ static void teardown(void *state) {
 
 static GStrv make_environment(const VigilDelivery *delivery) {
     GStrv environment = g_get_environ();
-    g_autoptr(json_t) event = json_loads(delivery->json, 0, NULL);
+    json_auto_t *event = json_loads(delivery->json, 0, NULL);
     const char *field;
     json_t *value;
     json_object_foreach(event, field, value) {

@@ -39,7 +39,7 @@ static json_t *look_up(const json_t *event, const Placeholder *placeholder) {
     json_t *value = json_object_get(event, placeholder->field);
     if (!placeholder->key)
         return json_incref(value);
-    g_autoptr(json_t) object =
+    json_auto_t *object =
         json_is_string(value) ? json_loads(json_string_value(value), 0, NULL) : NULL;
     const char *key;
     json_object_foreach(object, key, value) {
@@ -67,7 +67,7 @@ static char *escape_for_chat(const char *text) {
 
 static void append_text(GString *out, const char *text, Escaping escaping) {
     if (escaping == ESCAPE_JSON) {
-        g_autoptr(json_t) string = json_string(text);
+        json_auto_t *string = json_string(text);
         g_autofree char *quoted = json_dumps(string, JSON_FLAGS);
         g_string_append_len(out, quoted + 1, (gssize)strlen(quoted) - 2);
     } else if (escaping == ESCAPE_URL) {
@@ -84,7 +84,7 @@ static void append_text(GString *out, const char *text, Escaping escaping) {
 
 static void append_value(GString *out, const json_t *event, const Placeholder *placeholder,
                          Escaping escaping, bool quoted) {
-    g_autoptr(json_t) value = look_up(event, placeholder);
+    json_auto_t *value = look_up(event, placeholder);
     g_autofree char *text = template_value_text(value);
     g_autofree char *filtered = placeholder->filter ? escape_for_chat(text) : NULL;
     bool whole_value = escaping == ESCAPE_JSON && !quoted;
@@ -141,7 +141,7 @@ VigilError *template_check(const char *template, Escaping escaping, const VigilS
         return NULL;
     g_autofree char *sample = template_render(template, escaping, NULL);
     json_error_t failure;
-    g_autoptr(json_t) parsed = json_loads(sample, JSON_DECODE_ANY, &failure);
+    json_auto_t *parsed = json_loads(sample, JSON_DECODE_ANY, &failure);
     return parsed ? NULL
                   : vigil_error_new("the body is not JSON (see its line %d); if it is plain text, "
                                     "set `content_type: text/plain`",

@@ -7,8 +7,6 @@
 #include <jansson.h>
 #include <vigil/schema.h>
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
-
 typedef enum {
     ESCAPE_NOTHING,
     ESCAPE_JSON, /* inside quotes a value is text, and outside them a whole JSON value */

@@ -183,7 +183,7 @@ static GPtrArray *make_headers(const Webhook *self, const char *id, const json_t
 
 static VigilError *deliver(void *data, VigilDelivery *delivery) {
     const Webhook *self = data;
-    g_autoptr(json_t) event = json_loads(delivery->json, 0, NULL);
+    json_auto_t *event = json_loads(delivery->json, 0, NULL);
     g_autofree char *url = template_render(self->address, ESCAPE_URL, event);
     g_autoptr(GBytes) body = make_body(self, delivery, event);
     g_autoptr(GPtrArray) headers = make_headers(self, delivery->id, event, body);

@@ -3,12 +3,10 @@
 #define VIGIL_SOURCES_INPUT_H
 
 #include <glib.h>
+#include <vigil/autoptr.h>
 #include <vigil/operator.h>
 
 #include "address.h"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(VigilBlob, vigil_blob_unref)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(VigilError, vigil_error_free)
 
 enum {
     OUTPUT_FRAMES,

@@ -11,6 +11,7 @@ operator_sources += files(
 operator_dependencies += [
   dependency('gstreamer-video-1.0', version: '>=1.20', include_type: 'system'),
   dependency('libcurl', version: '>=7.85'),
+  sqlite,
   xxhash,
 ]
 builtin_operators += ['camera']

@@ -1,7 +1,6 @@
 #include "recording.h"
 
 #include <math.h>
-#include <string.h>
 
 void recording_write(const RecordingFields *fields, const Packet *packet, bool new_format,
                      VigilTuple *tuple) {
@@ -25,10 +24,8 @@ void recording_write(const RecordingFields *fields, const Packet *packet, bool n
 static int find(const VigilRows *rows, const char *name, VigilType type) {
     int count;
     const VigilColumn *columns = vigil_rows_columns(rows, &count);
-    for (int i = 0; i < count; i++)
-        if (strcmp(columns[i].name, name) == 0 && columns[i].type == type)
-            return i;
-    return -1;
+    const VigilColumn *column = vigil_column_find(columns, count, name, type);
+    return column ? (int)(column - columns) : -1;
 }
 
 VigilError *recording_columns(const VigilRows *rows, RecordingColumns *columns) {

@@ -1,9 +1,9 @@
 /* An archive: the packets of its cameras, in the order in which they were recorded. */
 
+#include <sqlite3.h>
+
 #include "kinds.h"
 #include "recording.h"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(VigilRows, vigil_rows_free)
 
 /* The rows of one camera that are to be played. */
 typedef struct {
@@ -186,21 +186,15 @@ static VigilError *play(Replay *self) {
     return NULL;
 }
 
-static char *quote_name(const char *name) {
-    GString *quoted = g_string_new(name);
-    g_string_replace(quoted, "\"", "\"\"", 0);
-    return g_string_free(g_string_append_c(g_string_prepend_c(quoted, '"'), '"'), false);
-}
-
 VigilError *replay_run(Input *input) {
     const char *folder = input->address->location;
     Replay self = {.input = input, .first = INT64_MAX};
     VIGIL_TRY(vigil_archive_open(folder, VIGIL_ARCHIVE_READ, &self.archive));
-    self.table = quote_name(input->table);
+    self.table = sqlite3_mprintf("\"%w\"", input->table);
     self.reels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, reel_free);
     VigilError *error = play(&self);
     g_hash_table_unref(self.reels);
-    g_free(self.table);
+    sqlite3_free(self.table);
     vigil_archive_close(self.archive);
     return vigil_error_prefix(error, "%s", folder);
 }

@@ -3,6 +3,9 @@
 #ifndef WATCHLIST_LIST_H
 #define WATCHLIST_LIST_H
 
+#include <glib.h>
+#include <vigil/autoptr.h>
+
 #include "layout.h"
 
 #define NO_ENTRY UINT32_MAX
@@ -35,8 +38,6 @@ struct VigilWatchlist {
     int bucket_bits;
     GStringChunk *strings;
 };
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(VigilWatchlist, vigil_watchlist_unref)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(VigilListEntry, vigil_list_entry_free)
 
 static inline const Entry *list_entry(const VigilWatchlist *list, uint32_t index) {
     return &g_array_index(list->entries, Entry, index);

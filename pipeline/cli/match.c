@@ -1,15 +1,15 @@
 /* vigil match: says whether a plate is on a list, and why or why not. */
+#include <glib.h>
 #include <jansson.h>
 #include <stdio.h>
 #include <string.h>
+#include <vigil/autoptr.h>
 #include <vigil/text.h>
 #include <vigil/watchlist.h>
 
 #include "cli.h"
 
 #define MOST_NEIGHBOURS 5
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(VigilListEntry, vigil_list_entry_free)
 
 typedef struct {
     GStrv paths, fixed, only;

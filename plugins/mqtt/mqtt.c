@@ -13,8 +13,6 @@
 /* Home Assistant subscribes only after it has read a device's config. */
 #define SUBSCRIBE_MICROSECONDS (VIGIL_SECOND / 2)
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
-
 typedef struct {
     VigilOutbox *outbox; /* first, for VIGIL_OUTBOX_SINK */
     const char *url, *user, *password, *topic, *discovery_prefix, *picture;
@@ -178,7 +176,7 @@ static const char *text_of(const json_t *event, const char *key, const char *oth
 /* The picture goes first, so that an automation finds it there, but one that the broker will not
  * take does not hold the event back. */
 static VigilError *publish_event(Mqtt *self, VigilDelivery *delivery) {
-    g_autoptr(json_t) event = json_loads(delivery->json, 0, NULL);
+    json_auto_t *event = json_loads(delivery->json, 0, NULL);
     const char *camera = text_of(event, "camera", ""), *kind = text_of(event, "event", "event");
     VIGIL_TRY(broker_await(self->broker, delivery));
     if (self->home_assistant && !delivery->test)

@@ -4,12 +4,9 @@
 
 #include "cli.h"
 
+#include <glib.h>
 #include <vigil/archive.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(VigilArchive, vigil_archive_close)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(VigilRows, vigil_rows_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(VigilRegistry, vigil_registry_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(VigilBlob, vigil_blob_unref)
+#include <vigil/autoptr.h>
 
 /* Where rows go. The columns are borrowed until the last row, and each row for its call. */
 typedef struct {

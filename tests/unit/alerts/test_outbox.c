@@ -1,13 +1,13 @@
 /* The outbox, under a sink such as a plugin would write. */
+#include <glib.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <vigil/autoptr.h>
 #include <vigil/harness.h>
 #include <vigil/outbox.h>
 
 #include "support.h"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(VigilHarness, vigil_harness_free)
 
 static struct {
     GMutex lock;

@@ -18,8 +18,8 @@ static void signs_as_the_standard_webhooks_vector_has_it(void **state) {
 }
 
 static void values_are_escaped_for_where_they_land(void **state) {
-    g_autoptr(json_t) event = json_pack("{ss sf s[ii] ss}", "note", "\"<é>\"\r\n&{{n}}", "n", 0.91,
-                                        "box", 1, 2, "details", "{\"Car owner\":\"Bo\"}");
+    json_auto_t *event = json_pack("{ss sf s[ii] ss}", "note", "\"<é>\"\r\n&{{n}}", "n", 0.91,
+                                   "box", 1, 2, "details", "{\"Car owner\":\"Bo\"}");
     const struct {
         Escaping escaping;
         const char *template, *expected;

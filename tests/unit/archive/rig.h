@@ -2,12 +2,10 @@
 #ifndef VIGIL_TEST_ARCHIVE_RIG_H
 #define VIGIL_TEST_ARCHIVE_RIG_H
 
+#include <glib.h>
 #include <support.h>
+#include <vigil/autoptr.h>
 #include <vigil/upkeep.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(VigilArchive, vigil_archive_close)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(VigilBlob, vigil_blob_unref)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(VigilRows, vigil_rows_free)
 
 /* Owned: a new archive in the scratch folder. */
 VigilArchive *new_archive(const char *name);

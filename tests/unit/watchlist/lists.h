@@ -2,12 +2,11 @@
 #ifndef VIGIL_TEST_LISTS_H
 #define VIGIL_TEST_LISTS_H
 
+#include <glib.h>
+#include <vigil/autoptr.h>
 #include <vigil/watchlist.h>
 
 #include "support.h"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(VigilWatchlist, vigil_watchlist_unref)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(VigilListEntry, vigil_list_entry_free)
 
 #define PAIRS(...) ((const char *const[]){__VA_ARGS__, NULL})
 

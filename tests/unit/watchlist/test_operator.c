@@ -1,9 +1,9 @@
+#include <glib.h>
 #include <string.h>
+#include <vigil/autoptr.h>
 #include <vigil/harness.h>
 
 #include "lists.h"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(VigilHarness, vigil_harness_free)
 
 #define FIELDS "plate text, readings text, visit text, zone text, direction text"
 #define MONDAY "2027-01-04 "
