@@ -32,7 +32,7 @@ static VigilError *read_frame(const VigilValue *arguments, GArray *plates) {
         Readings readings;
         VIGIL_TRY(recogniser_read(&recogniser, frame, scope_box(&scope, plate), &plate->quad,
                                   format, &readings));
-        if (readings.count && readings.items[0].probability >= RECOGNISER_MIN_CONFIDENCE)
+        if (readings_convince(&readings, RECOGNISER_MIN_CONFIDENCE, plate->score))
             g_array_append_val(plates, readings.items[0]);
     }
     g_array_sort(plates, reading_order);

@@ -4,8 +4,6 @@
 
 #include <vigil/operator.h>
 
-/* What can't be read is still called a plate if the detector was this sure of it. */
-#define SURELY_A_PLATE 0.7
 /* Corners are out of date if a stage in between has moved the box further than this allows. */
 #define SAME_BOX 0.6
 
@@ -76,11 +74,14 @@ static VigilError *process(void *state, const VigilTuple *in, VigilOutput *out) 
         VIGIL_TRY(read_box(self, in, &readings));
     VigilTuple *result = vigil_output_derive(out, in);
     const VigilReading *best = readings.items;
-    if (readings.count && best->probability >= self->min_confidence) {
+    const double box_score =
+        vigil_tuple_is_null(in, self->box_score) ? 1 : vigil_tuple_double(in, self->box_score);
+    /* Only our own detector, which gives corners, has scores whose meaning we know. */
+    const double known_score = vigil_tuple_is_null(in, self->corners) ? 1 : box_score;
+    if (readings_convince(&readings, self->min_confidence, known_score)) {
         vigil_tuple_set_text(result, self->plate, best->text);
         vigil_tuple_set_double(result, self->confidence, rounded_score(best->probability));
-    } else if (!vigil_tuple_is_null(in, self->box_score) &&
-               vigil_tuple_double(in, self->box_score) < SURELY_A_PLATE) {
+    } else if (box_score < SURELY_A_PLATE) {
         vigil_tuple_set(result, self->box, &(VigilValue){0});
         readings.count = 0;
     }

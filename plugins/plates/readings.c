@@ -5,6 +5,7 @@
 #define MIN_LENGTH 2
 #define FORMAT_ODDS 100 /* a spelling that the model is surer of than this outweighs the format */
 #define LEAST_REPORTED 0.001
+#define SURE_READING 0.9
 #define NEARLY_ONE 0.999999
 
 static bool same_folded(VigilReading a, VigilReading b) {
@@ -79,4 +80,9 @@ Readings readings_average(const Readings *each, int count, const GRegex *format)
     readings_merge(&mean, format);
     mean.count = MIN(mean.count, VIGIL_MAX_READINGS);
     return mean;
+}
+
+bool readings_convince(const Readings *readings, double min_confidence, double box_score) {
+    const double bar = fmax(min_confidence, box_score < SURELY_A_PLATE ? SURE_READING : 0);
+    return readings->count && readings->items[0].probability >= bar;
 }

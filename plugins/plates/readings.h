@@ -30,4 +30,11 @@ void readings_calibrate(Readings *readings, Calibration calibration, double read
 /* The mean of several calibrated readings of one plate. */
 Readings readings_average(const Readings *each, int count, const GRegex *format);
 
+/* From this box score, what can't be read is still called a plate. */
+#define SURELY_A_PLATE 0.7
+
+/* Whether the best reading should be reported. In a doubtful box it must be a sure one, since signs
+ * and badges half convince both models. */
+bool readings_convince(const Readings *readings, double min_confidence, double box_score);
+
 #endif

@@ -113,6 +113,14 @@ static void two_fair_readings_outvote_one(void **state) {
     assert_float_equal(mean.items[1].probability, 0.2, 1e-6);
 }
 
+static void a_doubtful_box_needs_a_sure_reading(void **state) {
+    const Readings fair = {{{"STOP", 0.6}}, 1};
+    const Readings sure = {{{"AB12CDE", 0.95}}, 1};
+    assert_true(readings_convince(&fair, 0.3, 0.9));
+    assert_false(readings_convince(&fair, 0.3, 0.5));
+    assert_true(readings_convince(&sure, 0.3, 0.5));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(beam_search_agrees_with_summing_every_path),
@@ -122,6 +130,7 @@ int main(void) {
         cmocka_unit_test(every_offered_region_has_a_format),
         cmocka_unit_test(calibration_keeps_the_order_and_the_total),
         cmocka_unit_test(two_fair_readings_outvote_one),
+        cmocka_unit_test(a_doubtful_box_needs_a_sure_reading),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
