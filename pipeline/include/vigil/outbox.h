@@ -71,13 +71,14 @@ typedef struct {
 VIGIL_API VigilError *vigil_outbox_picture_field(VigilStage *stage, const char *name,
                                                  VigilField *field);
 
-/* Owned. Starts on any backlog. Where the folder can't be written it says so and uses memory. */
+/* Owned; call it in `open`. It copies `spec`, and starts on any backlog. Where the folder can't be
+ * written it says so and uses memory. */
 VIGIL_API VigilOutbox *vigil_outbox_new(VigilStage *stage, const VigilOutboxSpec *spec);
 
 /* Any thread: the receiver is back, so try now. */
 VIGIL_API void vigil_outbox_wake(VigilOutbox *outbox);
 
-/* Cancels any attempt, and waits for `deliver` to return. */
+/* Call it in `close`. Cancels any attempt, and waits for `deliver` to return. */
 VIGIL_API void vigil_outbox_free(VigilOutbox *outbox);
 
 /* The hooks of a sink. `process` queues a tuple, but one whose `id` begins with "test-" is tried

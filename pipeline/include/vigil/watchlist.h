@@ -114,8 +114,8 @@ VIGIL_API int vigil_watchlist_match(const VigilWatchlist *list, const VigilListQ
 VIGIL_API double vigil_watchlist_bar(const VigilWatchlist *list);
 
 /* Changes to a list that is read with no format. Each replaces the file atomically, waits for other
- * editors, leaves the other rows as they are, and fails without a change if the result would not
- * read back.
+ * editors in any thread or process, leaves the other rows as they are, and fails without a change
+ * if the result would not read back.
  *
  * `cells` are pairs of a column and its value, ended by NULL. "plate", "note", "valid_from" and
  * "valid_until" stand for the file's own such columns. A column that it lacks is added. */
