@@ -91,6 +91,8 @@ VigilError *field_from_json(VigilTuple *tuple, VigilField field, const json_t *j
         value.integer = (int64_t)number;
     } else {
         text = as_text(json);
+        if (value.type == VIGIL_TYPE_BOX)
+            g_strdelimit(text, "\"", ' '); /* its numbers may be quoted, as any other may */
         VIGIL_TRY(vigil_value_parse(text, value.type, &value));
     }
     vigil_tuple_set(tuple, field, &value);

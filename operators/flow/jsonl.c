@@ -28,7 +28,7 @@ typedef struct {
     VigilTime file_time; /* or 0, where lines arrive as they are written */
     GHashTable *warned;
     GString *line;
-    bool overlong;
+    bool overlong, after_return;
     int number;
 } Reader;
 
@@ -145,8 +145,6 @@ static VigilError *handle_line(Reader *reader) {
                                MAX_LINE_MIB);
     if (reader->number == 1 && g_str_has_prefix(line->str, "\xEF\xBB\xBF"))
         g_string_erase(line, 0, 3);
-    if (line->len && line->str[line->len - 1] == '\r')
-        g_string_truncate(line, line->len - 1);
     if (strspn(line->str, " \t") == line->len)
         return NULL;
     json_auto_t *object = NULL;
@@ -164,14 +162,19 @@ static void end_line(Reader *reader) {
 
 static void take(Reader *reader, const char *at, const char *end) {
     while (at < end && !g_cancellable_is_cancelled(reader->options->stop)) {
-        const char *line_end = memchr(at, '\n', end - at);
-        gssize length = (line_end ? line_end : end) - at;
+        const char *line_end = at;
+        while (line_end < end && *line_end != '\n' && *line_end != '\r')
+            line_end++;
+        gssize length = line_end - at;
+        bool completes_pair = reader->after_return && *at == '\n';
+        reader->after_return = line_end < end && *line_end == '\r';
         reader->overlong |= reader->line->len + length > (size_t)MAX_LINE_MIB << 20;
         if (!reader->overlong)
             g_string_append_len(reader->line, at, length);
-        if (!line_end)
+        if (line_end == end)
             return;
-        end_line(reader);
+        if (!completes_pair)
+            end_line(reader);
         at = line_end + 1;
     }
 }

@@ -44,15 +44,15 @@ VigilError *functions_add(VigilFunctions *set, const char *name, const VigilFunc
     return NULL;
 }
 
-static const VigilFunction *look_up(VigilFunctions *set, const char *name) {
+const VigilFunction *functions_peek(VigilFunctions *set, const char *name) {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&set->lock);
     return g_tree_lookup(set->by_name, name);
 }
 
 const VigilFunction *functions_find(VigilFunctions *set, const char *name) {
-    if (!look_up(set, name) && set->load_more)
+    if (!functions_peek(set, name) && set->load_more)
         set->load_more(set->data);
-    return look_up(set, name);
+    return functions_peek(set, name);
 }
 
 char **functions_names(VigilFunctions *set) {

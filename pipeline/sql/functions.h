@@ -16,6 +16,9 @@ VigilError *functions_add(VigilFunctions *set, const char *name, const VigilFunc
 /* Borrowed, or NULL. */
 const VigilFunction *functions_find(VigilFunctions *set, const char *name);
 
+/* The same, without loading more. */
+const VigilFunction *functions_peek(VigilFunctions *set, const char *name);
+
 /* Owned, for g_strfreev(): the names so far, sorted. */
 char **functions_names(VigilFunctions *set);
 

@@ -43,6 +43,9 @@ char *sql_signature(const char *name, const VigilFunction *function);
 
 void sql_install_time_collation(SqlSession *session);
 
+/* Refuses the comparisons that SQLite would quietly get wrong. */
+VigilError *sql_check_comparisons(SqlSession *session, const char *sql);
+
 /* What the one-row table `tuple` shows. In a trial there is no tuple. */
 typedef struct {
     SqlSession *session;

@@ -79,6 +79,8 @@ VigilError *sql_prepare(SqlSession *session, const char *sql, sqlite3_stmt **sta
             return describe_failure(session, message);
     }
     VigilError *error = refuse_more(session, rest);
+    if (!error)
+        error = sql_check_comparisons(session, sql);
     if (error)
         g_clear_pointer(statement, sqlite3_finalize);
     return error;

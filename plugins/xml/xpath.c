@@ -67,15 +67,13 @@ static VigilError *parse(VigilBlob *blob, Document **document) {
 }
 
 static void give(VigilResult *result, xmlXPathObject *found) {
-    if (found->type == XPATH_BOOLEAN) {
-        vigil_result_set(result, (VigilValue){VIGIL_TYPE_BOOL, .boolean = found->boolval});
-    } else if (found->type == XPATH_NUMBER) {
-        vigil_result_set(result, (VigilValue){VIGIL_TYPE_DOUBLE, .number = found->floatval});
-    } else if (found->type != XPATH_NODESET || !xmlXPathNodeSetIsEmpty(found->nodesetval)) {
-        xmlChar *text = xmlXPathCastToString(found);
-        vigil_result_set(result, (VigilValue){VIGIL_TYPE_TEXT, .text = g_strstrip((char *)text)});
-        xmlFree(text);
-    }
+    if (found->type == XPATH_NODESET && xmlXPathNodeSetIsEmpty(found->nodesetval))
+        return;
+    if (found->type == XPATH_NUMBER && xmlXPathIsNaN(found->floatval))
+        return; /* arithmetic on a node that is not there */
+    xmlChar *text = xmlXPathCastToString(found);
+    vigil_result_set(result, (VigilValue){VIGIL_TYPE_TEXT, .text = g_strstrip((char *)text)});
+    xmlFree(text);
 }
 
 static void register_prefix(void *prefix, void *uri, void *context) {
@@ -118,10 +116,10 @@ static VigilError *xpath(const VigilValue *arguments, VigilResult *result) {
 
 static const VigilFunction function = {
     .name = "xpath",
-    .summary = "The text of the first node that an XPath 1.0 expression finds, or null; or the "
-               "number or bool that it computes",
+    .summary = "As text, the first node that an XPath 1.0 expression finds or the value that it "
+               "computes; null if there is none",
     .arguments = {{"xml", VIGIL_TYPE_BLOB}, {"expression", VIGIL_TYPE_TEXT}},
-    .result = VIGIL_TYPE_ANY,
+    .result = VIGIL_TYPE_TEXT,
     .call = xpath,
 };
 

@@ -38,7 +38,7 @@ def test_a_blob_is_text_base64_or_a_path_beside_the_file(tmp_path):
 def test_bad_lines_are_named_and_the_rest_are_read(tmp_path):
     source = tmp_path / "in.jsonl"
     source.write_bytes(
-        b'{"data": \n{"data": {"base64": "a!"}}\n{"data": {"path": "gone"}}\n\xff\n'
+        b'{"data": \r\n{"data": {"base64": "a!"}}\r{"data": {"path": "gone"}}\n\xff\n'
         b'{"time": "soon"}\n{"data": "ok", "dta": 1}\n'
     )
     result = vigil("run", LENGTH, "--set", f"source={source}", status=1)
@@ -104,7 +104,7 @@ def test_xpath_finds_text_attributes_and_prefixes(tmp_path):
     xml = '<a xmlns="urn:a"><t:b xmlns:t="urn:t" v="1"> x &amp; y </t:b><c/><c/></a>'
     result = xpath(tmp_path, xml, ["/a/t:b", "//@v", "count(//c)", "//c", "//d", "//other:b"])
     found = [row["found"] for row in json_lines(result.stdout)]
-    assert found == ["x & y", "1", "2.0", "", None, None]
+    assert found == ["x & y", "1", "2", "", None, None]
 
 
 @pytest.mark.parametrize(

@@ -114,6 +114,7 @@ static void compares_times_as_people_type_them(void **state) {
              "time < '2027-01-02 22:31'", "'2027-01-02 22:31' > time", "time > '2027-1-2'",
              "time = '2027-01-03T07:30:05+09:00'", "time between '2027-01' and '2028'",
              "time in ('2027-01-01', '2027/01/02 22:30:05')", "time like '2027-01-02%'",
+             "max(time, time) > '2027-01-02'", "max(time, time) < to_time('2027-01-02 23:00')",
              "time < datetime(time, '+1 second')",
              "time = to_time('2027-01-03 07:30:05', time_zone)");
 }
@@ -132,6 +133,8 @@ static void refuses_mistakes_before_the_first_tuple(void **state) {
         {"time > '08:00'", "time_between"},
         {"time > '01/02/2027'", "which is not one"},
         {"time > 1700000000", "which is not one"},
+        {"look or not (READ_BLOB(data, length(')')) >= 50)", "cast(READ_BLOB(...) as real)"},
+        {"max(time, time) > '2027-01-02 08:00'", "to_time('2027-01-02 08:00')"},
         {"random() > 0", "on replay"},
         {"time > date('now')", "on replay"},
         {"time > current_timestamp", "on replay"},
@@ -168,6 +171,7 @@ static void blob_functions(void **state) {
              "read_blob(data) = 'hello world'", "read_blob(data, 6) = 'world'",
              "read_blob(data, 6, 99) = 'world'", "read_blob(data, 99) = ''",
              "hex(read_blob(frame, 0, 3)) = 'FFD8FF'", "blob_length(null) is null",
+             "length(read_blob(data)) > 5", "plate != 'read_blob(data) > 5'",
              "read_blob(to_blob(data, 1, 4), 1) = 'llo'", "blob_length(to_blob('é')) = 2",
              "blob_length(to_blob(x'0001')) = 2", "blob_length(to_blob('')) = 0",
              "blob_contains(data, 'o w')", "not blob_contains(data, 'O W')",
