@@ -252,5 +252,9 @@ VigilError *get_choices(Request *request) {
     VIGIL_TRY(add_choices(request, "visits", "camera", choices));
     VIGIL_TRY(add_choices(request, "visits", "direction", choices));
     VIGIL_TRY(add_choices(request, "alerts", "list", choices));
+    g_autoptr(GHashTable) columns = NULL;
+    VIGIL_TRY(store_columns(request, "visits", &columns));
+    json_object_set_new(choices, "corrections",
+                        json_boolean(g_hash_table_contains(columns, "original_plate")));
     return reply_json(request, json_incref(choices));
 }

@@ -154,7 +154,8 @@ static VigilError *check_token(Access *self, Request *request) {
         count_guess(self, peer);
     }
     /* Cameras wait for Basic to be offered; a browser would answer it with a dialog of its own. */
-    bool is_browser = from_page || (cookie && !token);
+    bool is_browser = from_page || (cookie && !token) ||
+                      g_strcmp0(request_header(request, "Accept"), "text/event-stream") == 0;
     reply_header(request, "WWW-Authenticate",
                  is_browser ? "Bearer realm=\"Vigil\"" : "Basic realm=\"Vigil\"");
     return request_fail(request, SOUP_STATUS_UNAUTHORIZED,

@@ -2,7 +2,17 @@
 import { address, path, send, site } from "./api.js";
 import { attempt, button, field, h, openDialog, problemPlace, toast } from "./dom.js";
 import { acknowledge, amend } from "./events.js";
-import { counted, crop, duration, heading, joined, listTags, percent, plate, when } from "./format.js";
+import {
+  counted,
+  crop,
+  duration,
+  heading,
+  joined,
+  listTags,
+  percent,
+  plate,
+  when,
+} from "./format.js";
 import { Picture } from "./picture.js";
 
 export const historyLink = (text) => `#search?${new URLSearchParams({ exact: text })}`;
@@ -31,18 +41,30 @@ function facts(event) {
     Note: event.note,
     Acknowledged: event.acknowledged && when(event.acknowledged),
   }).concat(Object.entries(JSON.parse(event.details || "{}")));
-  return h("dl.facts", rows.map(([name, value]) => value && h("div", h("dt", name), h("dd", value))));
+  return h(
+    "dl.facts",
+    rows.map(([name, value]) => value && h("div", h("dt", name), h("dd", value))),
+  );
 }
 
 function correctionForm(event, done) {
-  const input = h("input.code", { name: "plate", value: event.plate, required: true, autocomplete: "off" });
+  const input = h("input.code", {
+    name: "plate",
+    value: event.plate,
+    required: true,
+    autocomplete: "off",
+  });
   const problem = problemPlace();
   const submit = async () => {
     done(amend(await send("PUT", path`/api/visits/${event.id}/plate`, { plate: input.value })));
     toast("Plate corrected. The first reading is kept.");
   };
-  return h("form", { onsubmit: attempt(submit, problem) },
-    h("div.row", field("Misread? Type the right plate", input), h("button", "Correct")), problem);
+  return h(
+    "form",
+    { onsubmit: attempt(submit, problem) },
+    h("div.row", field("Misread? Type the right plate", input), h("button", "Correct")),
+    problem,
+  );
 }
 
 // `onchange` is given the event as it is after a correction or an acknowledgement.
@@ -52,32 +74,53 @@ export function showDetails(event, onchange = () => {}) {
     dialog.close();
     onchange({ ...event, ...changes });
   };
-  const dialog = openDialog(isAlert ? "Alert" : "Visit",
+  const dialog = openDialog(
+    isAlert ? "Alert" : "Visit",
     h("div.row.middle", crop(event), plate(event.plate), listTags(event)),
     event.frame && bestPicture(event),
     facts(event),
     site.archive && event.event === "visit" && correctionForm(event, done),
-    h("div.row",
-      isAlert && !event.acknowledged &&
+    h(
+      "div.row",
+      isAlert &&
+        !event.acknowledged &&
         button("Acknowledge", async () => done(await acknowledge(event)), "primary"),
-      site.archive && event.plate &&
+      site.archive &&
+        event.plate &&
         h("a.button", { href: historyLink(event.plate) }, "All visits of this plate"),
       event.frame &&
-        h("a.button", { href: address(event.frame), target: "_blank" }, "Open the picture")));
+        h("a.button", { href: address(event.frame), target: "_blank" }, "Open the picture"),
+    ),
+  );
 }
 
 // A list item that opens its event. `extra` goes at its end.
 export function eventItem(event, extra, onchange) {
   const stays = event.event === "sighting" || event.event === "correction";
-  return h("li.event",
-    h("button.opener", { type: "button", onclick: () => showDetails(event, onchange) },
+  return h(
+    "li.event",
+    h(
+      "button.opener",
+      { type: "button", onclick: () => showDetails(event, onchange) },
       crop(event),
-      h("span.words",
-        h("span.row.middle", plate(event.plate), listTags(event),
+      h(
+        "span.words",
+        h(
+          "span.row.middle",
+          plate(event.plate),
+          listTags(event),
           stays && h("span.tag.good", "in view"),
           event.original_plate && h("span.tag", "corrected"),
-          (event.found === "possible" || event.match === "possible") && h("span.tag.warn", "possible")),
+          (event.found === "possible" || event.match === "possible") &&
+            h("span.tag.warn", "possible"),
+        ),
         event.note && h("span.note", event.note),
-        h("span.faint", joined(event.camera, when(event.time), heading(event), percent(event.confidence))))),
-    extra);
+        h(
+          "span.faint",
+          joined(event.camera, when(event.time), heading(event), percent(event.confidence)),
+        ),
+      ),
+    ),
+    extra,
+  );
 }

@@ -37,8 +37,11 @@ const ICONS = {
 };
 
 export const icon = (name) =>
-  svg("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": "true" },
-    svg("path", { d: ICONS[name] }));
+  svg(
+    "svg",
+    { class: "icon", viewBox: "0 0 24 24", "aria-hidden": "true" },
+    svg("path", { d: ICONS[name] }),
+  );
 
 export const empty = (name, title, ...text) =>
   h("div.empty", icon(name), h("h3", title), h("p", text));
@@ -49,7 +52,17 @@ export const panel = (title, extra, ...children) =>
   h("section.panel", h("header", h("h2", title), extra), children);
 
 export const table = (headings, body) =>
-  h("table", h("thead", h("tr", headings.map((text) => h("th", { scope: "col" }, text)))), body);
+  h(
+    "table",
+    h(
+      "thead",
+      h(
+        "tr",
+        headings.map((text) => h("th", { scope: "col" }, text)),
+      ),
+    ),
+    body,
+  );
 
 export function toast(message, kind = "done") {
   const note = h(`p.toast.${kind}`, message);
@@ -75,10 +88,17 @@ export const button = (label, action, kind = "plain") =>
   h(`button.${kind}`, { type: "button", onclick: attempt(action) }, label);
 
 export function openDialog(title, ...children) {
-  const close = h("button.quiet", { "aria-label": "Close", onclick: () => dialog.close() },
-    icon("close"));
-  const dialog = h("dialog", { "aria-label": title, onclose: () => dialog.remove() },
-    h("header", h("h2", title), close), h("div.stack", children));
+  const close = h(
+    "button.quiet",
+    { "aria-label": "Close", onclick: () => dialog.close() },
+    icon("close"),
+  );
+  const dialog = h(
+    "dialog",
+    { "aria-label": title, onclose: () => dialog.remove() },
+    h("header", h("h2", title), close),
+    h("div.stack", children),
+  );
   document.body.append(dialog);
   dialog.showModal();
   return dialog;
@@ -93,7 +113,8 @@ export function syncList(parent, items, render) {
   });
   for (const child of old.values()) if (!wanted.includes(child)) child.remove();
   wanted.forEach((child, index) => {
-    if (parent.children[index] !== child) parent.insertBefore(child, parent.children[index] ?? null);
+    if (parent.children[index] !== child)
+      parent.insertBefore(child, parent.children[index] ?? null);
   });
 }
 

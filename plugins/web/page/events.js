@@ -11,8 +11,17 @@ const tell = (kind, detail) => feed.dispatchEvent(new CustomEvent(kind, { detail
 
 const newestFirst = (map) => [...map.values()].sort((a, b) => b.time.localeCompare(a.time));
 export const recentAlerts = () => newestFirst(alerts);
-export const recentVisits = () => newestFirst(visits);
 export const openAlerts = () => recentAlerts().filter((alert) => !alert.acknowledged);
+
+// Each with the lists on which it raised an alert, as stored visits have them.
+export function recentVisits() {
+  const listsOf = (visit) =>
+    [...alerts.values()].filter((alert) => alert.visit === visit.visit).map((alert) => alert.list);
+  return newestFirst(visits).map((visit) => ({
+    ...visit,
+    lists: visit.lists ?? [...new Set(listsOf(visit))].join(),
+  }));
+}
 
 function keep(event) {
   const isAlert = event.event === "alert";
@@ -39,7 +48,12 @@ export const acknowledge = async (alert) =>
 
 async function catchUp() {
   const stored = (table, parameters) =>
-    site.archive ? get(`/api/${table}`, parameters).then((page) => page[table], () => []) : [];
+    site.archive
+      ? get(`/api/${table}`, parameters).then(
+          (page) => page[table],
+          () => [],
+        )
+      : [];
   const [{ events }, ...tables] = await Promise.all([
     get("/api/recent"),
     stored("visits"),
@@ -60,7 +74,8 @@ let source;
 export function connect() {
   source?.close();
   source = new EventSource(address("/api/events"));
-  const on = (kind, handle) => source.addEventListener(kind, ({ data }) => handle(JSON.parse(data)));
+  const on = (kind, handle) =>
+    source.addEventListener(kind, ({ data }) => handle(JSON.parse(data)));
   for (const kind of ["alert", "visit", "sighting", "correction"]) {
     on(kind, (event) => {
       keep(event);

@@ -19,7 +19,8 @@ export function duration(seconds) {
 // A video with no date starts in 1970, and is better told by its position.
 export function when(text) {
   const time = new Date(text);
-  if (time >= 0 && time < 86400e3) return `${text.slice(11, 19).replace(/^00:/, "")} into the video`;
+  if (time >= 0 && time < 86400e3)
+    return `${text.slice(11, 19).replace(/^00:/, "")} into the video`;
   if (time.toDateString() === new Date().toDateString()) return time.toLocaleTimeString();
   return time.toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
 }
@@ -27,7 +28,12 @@ export function when(text) {
 export const plate = (text) => h("span.plate", text || "unread");
 
 export const crop = (event) =>
-  event.crop ? h("img.crop", { src: address(event.crop), alt: "", loading: "lazy" }) : h("span.crop");
+  event.crop
+    ? h("img.crop", { src: address(event.crop), alt: "", loading: "lazy" })
+    : h("span.crop");
 
 export const listTags = (event) =>
-  (event.list ?? event.lists ?? "").split(",").filter(Boolean).map((name) => h("span.tag.bad", name));
+  (event.list ?? event.lists ?? "")
+    .split(",")
+    .filter(Boolean)
+    .map((name) => h("span.tag.bad", name));

@@ -36,8 +36,18 @@ async function showView() {
   const [name, query] = location.hash.slice(1).split("?");
   const sections = SECTIONS.filter((each) => site.live || !each.needsPipeline);
   const section = sections.find((each) => each.name === name) ?? sections[0];
-  fill(nav, sections.map((each) => h("a", { href: `#${each.name}`, "aria-current": each === section && "page" },
-    icon(each.name), h("span", each.title), each.name === "live" && badge)));
+  fill(
+    nav,
+    sections.map((each) =>
+      h(
+        "a",
+        { href: `#${each.name}`, "aria-current": each === section && "page" },
+        icon(each.name),
+        h("span", each.title),
+        each.name === "live" && badge,
+      ),
+    ),
+  );
   let content;
   try {
     content = await section.view(signal, Object.fromEntries(new URLSearchParams(query)));
@@ -64,9 +74,21 @@ function askForToken() {
   const input = h("input", { type: "password", required: true, autocomplete: "current-password" });
   const problem = problemPlace();
   fill(nav);
-  fill(main, h("form.panel.stack.sign-in", { onsubmit: attempt(() => start(input.value.trim()), problem) },
-    empty("lock", "Sign in", "When Vigil starts, it names the file that holds the token, unless you gave it one."),
-    field("Access token", input), problem, h("button.primary", "Sign in")));
+  fill(
+    main,
+    h(
+      "form.panel.stack.sign-in",
+      { onsubmit: attempt(() => start(input.value.trim()), problem) },
+      empty(
+        "lock",
+        "Sign in",
+        "When Vigil starts, it names the file that holds the token, unless you gave it one.",
+      ),
+      field("Access token", input),
+      problem,
+      h("button.primary", "Sign in"),
+    ),
+  );
   input.focus();
 }
 
@@ -77,8 +99,10 @@ feed.addEventListener("change", () => {
 });
 feed.addEventListener("connection", () => {
   document.body.classList.toggle("offline", !feed.connected);
-  fill(document.getElementById("connection"),
-    feed.connected ? h("span.tag.good", "Connected") : h("span.tag.bad", "Not connected, retrying"));
+  fill(
+    document.getElementById("connection"),
+    feed.connected ? h("span.tag.good", "Connected") : h("span.tag.bad", "Not connected, retrying"),
+  );
 });
 addEventListener("hashchange", showView);
 addEventListener("locked", askForToken);

@@ -6,11 +6,16 @@ import { Picture } from "./picture.js";
 const KINDS = {
   zones: { word: "zone", fewest: 3, hint: "Click the corners of the area to read plates in." },
   masks: { word: "mask", fewest: 3, hint: "Click the corners of the area to ignore." },
-  directions: { word: "direction", fewest: 2, hint: "Click where vehicles come from, then where they go." },
+  directions: {
+    word: "direction",
+    fewest: 2,
+    hint: "Click where vehicles come from, then where they go.",
+  },
 };
 const STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
-const inFrame = (point) => point.map((value) => Math.round(Math.min(1, Math.max(0, value)) * 1000) / 1000);
+const inFrame = (point) =>
+  point.map((value) => Math.round(Math.min(1, Math.max(0, value)) * 1000) / 1000);
 
 // Where an arrow key takes `point`, or null for any other key.
 function stepped(point, event) {
@@ -49,15 +54,17 @@ class Editor {
 
   // Saves go out in order. After a refusal the page shows again what the file has.
   save() {
-    this.saving = this.saving.then(attempt(async () => {
-      try {
-        await send("PUT", this.address, this.shapes);
-      } catch (error) {
-        this.shapes = await get(this.address);
-        this.draw();
-        throw error;
-      }
-    }));
+    this.saving = this.saving.then(
+      attempt(async () => {
+        try {
+          await send("PUT", this.address, this.shapes);
+        } catch (error) {
+          this.shapes = await get(this.address);
+          this.draw();
+          throw error;
+        }
+      }),
+    );
   }
 
   change(edit) {
@@ -98,7 +105,10 @@ class Editor {
     if (points.length < fewest) return toast(`A ${word} needs ${fewest} points.`, "failed");
     let number = 1;
     while (`${word}-${number}` in this.shapes[kind]) number++;
-    const added = kind === "directions" ? { in: points, out: [...points].reverse() } : { [`${word}-${number}`]: points };
+    const added =
+      kind === "directions"
+        ? { in: points, out: [...points].reverse() }
+        : { [`${word}-${number}`]: points };
     return this.change(() => Object.assign(this.shapes[kind], added));
   }
 
@@ -107,13 +117,22 @@ class Editor {
       toast(`Each ${KINDS[kind].word} needs a name of its own.`, "failed");
       return this.draw();
     }
-    const entries = Object.entries(this.shapes[kind]).map(([name, points]) => [name === from ? to : name, points]);
+    const entries = Object.entries(this.shapes[kind]).map(([name, points]) => [
+      name === from ? to : name,
+      points,
+    ]);
     return this.change(() => (this.shapes[kind] = Object.fromEntries(entries)));
   }
 
   // `point` is edited in place, and may be shared by "in" and "out".
   handle(point, label) {
-    const circle = svg("circle", { class: "handle", r: 9, tabindex: 0, role: "button", "aria-label": label });
+    const circle = svg("circle", {
+      class: "handle",
+      r: 9,
+      tabindex: 0,
+      role: "button",
+      "aria-label": label,
+    });
     const moveTo = (to) => {
       const [cx, cy] = this.picture.place(Object.assign(point, to));
       circle.setAttribute("cx", cx);
@@ -124,7 +143,8 @@ class Editor {
       this.picture.drawZones(this.shapes);
     };
     circle.onpointerdown = (event) => circle.setPointerCapture(event.pointerId);
-    circle.onpointermove = (event) => circle.hasPointerCapture(event.pointerId) && drag(this.pointOf(event));
+    circle.onpointermove = (event) =>
+      circle.hasPointerCapture(event.pointerId) && drag(this.pointOf(event));
     circle.onpointerup = () => this.save();
     circle.addEventListener("keydown", (event) => drag(stepped(point, event) ?? point));
     circle.onkeyup = (event) => (event.key in STEPS ? this.save() : undefined);
@@ -136,15 +156,21 @@ class Editor {
   drawHandles() {
     const seen = new Map();
     for (const [kind, shapes] of Object.entries(this.shapes)) {
-      for (const [name, points] of Object.entries(shapes).filter(([, value]) => Array.isArray(value))) {
+      for (const [name, points] of Object.entries(shapes).filter(([, value]) =>
+        Array.isArray(value),
+      )) {
         points.forEach((point, index) => {
           const key = `${kind} ${point}`;
-          if (!seen.has(key)) seen.set(key, [point, `Point ${index + 1} of ${name}; the arrow keys move it`]);
+          if (!seen.has(key))
+            seen.set(key, [point, `Point ${index + 1} of ${name}; the arrow keys move it`]);
           [points[index]] = seen.get(key);
         });
       }
     }
-    fill(this.handles, !this.draft && [...seen.values()].map(([point, label]) => this.handle(point, label)));
+    fill(
+      this.handles,
+      !this.draft && [...seen.values()].map(([point, label]) => this.handle(point, label)),
+    );
   }
 
   drawDraft() {
@@ -153,16 +179,28 @@ class Editor {
       return svg("circle", { class: kind, cx, cy, r: 7 });
     };
     const { kind, points, cursor } = this.draft ?? {};
-    fill(this.draftLayer, kind && [
-      this.picture.drawShape(kind, "", points), points.map((point) => dot(point, "handle")), dot(cursor, "cursor"),
-    ]);
+    fill(
+      this.draftLayer,
+      kind && [
+        this.picture.drawShape(kind, "", points),
+        points.map((point) => dot(point, "handle")),
+        dot(cursor, "cursor"),
+      ],
+    );
   }
 
   shapeItem(kind, name) {
     const { word } = KINDS[kind];
-    return h("li.row.middle", h(`span.swatch.${kind}`, { title: word }),
-      h("input", { value: name, "aria-label": `Name of the ${word}`, onchange: ({ target }) => this.rename(kind, name, target.value.trim()) }),
-      button("Remove", () => this.change(() => delete this.shapes[kind][name]), "quiet"));
+    return h(
+      "li.row.middle",
+      h(`span.swatch.${kind}`, { title: word }),
+      h("input", {
+        value: name,
+        "aria-label": `Name of the ${word}`,
+        onchange: ({ target }) => this.rename(kind, name, target.value.trim()),
+      }),
+      button("Remove", () => this.change(() => delete this.shapes[kind][name]), "quiet"),
+    );
   }
 
   draw() {
@@ -170,31 +208,78 @@ class Editor {
     this.picture.element.classList.toggle("drawing", Boolean(this.draft));
     this.drawHandles();
     this.drawDraft();
-    const items = Object.keys(KINDS).flatMap((kind) => Object.keys(this.shapes[kind]).map((name) => this.shapeItem(kind, name)));
-    fill(this.list, items.length ? items : h("li", empty("zones", "The whole picture is read",
-      "A zone limits reading to your own drive. A mask hides a clock, a sign or the street.")));
-    fill(this.hint, this.draft
-      ? [h("span", KINDS[this.draft.kind].hint, h("span.faint", " Or use the arrow keys, Space and Enter.")),
-        button("Finish", () => this.finish(), "primary"), button("Cancel", () => this.begin(null))]
-      : h("span.faint", "Drag a point to move it. Changes apply at once, and are kept."));
+    const items = Object.keys(KINDS).flatMap((kind) =>
+      Object.keys(this.shapes[kind]).map((name) => this.shapeItem(kind, name)),
+    );
+    fill(
+      this.list,
+      items.length
+        ? items
+        : h(
+            "li",
+            empty(
+              "zones",
+              "The whole picture is read",
+              "A zone limits reading to your own drive. A mask hides a clock, a sign or the street.",
+            ),
+          ),
+    );
+    fill(
+      this.hint,
+      this.draft
+        ? [
+            h(
+              "span",
+              KINDS[this.draft.kind].hint,
+              h("span.faint", " Or use the arrow keys, Space and Enter."),
+            ),
+            button("Finish", () => this.finish(), "primary"),
+            button("Cancel", () => this.begin(null)),
+          ]
+        : h("span.faint", "Drag a point to move it. Changes apply at once, and are kept."),
+    );
   }
 }
 
 export async function zonesView(signal, { camera }) {
   const ids = (await get("/api/cameras")).cameras.map(({ id }) => id);
   if (!site.zones || !ids.length) {
-    return h("div.panel", empty("zones", "Nothing to draw on",
-      site.zones ? "Zones are drawn on a camera's picture, and none is connected." : "Give the web stage a zones file to draw zones here."));
+    return h(
+      "div.panel",
+      empty(
+        "zones",
+        "Nothing to draw on",
+        site.zones
+          ? "Zones are drawn on a camera's picture, and none is connected."
+          : "Give the web stage a zones file to draw zones here.",
+      ),
+    );
   }
   const shown = ids.includes(camera) ? camera : ids[0];
   const editor = new Editor(shown, await get(path`/api/cameras/${shown}/zones`), signal);
-  const tabs = ids.map((id) => h("a.button", {
-    href: `#zones?${new URLSearchParams({ camera: id })}`, "aria-current": id === shown && "true",
-  }, id));
-  const tools = h("span.row.push",
-    button("Add a zone", () => editor.begin("zones")),
-    button("Add a mask", () => editor.begin("masks")),
-    button("Draw the way in", () => editor.begin("directions")));
-  return h("div.stack", tabs.length > 1 && h("div.row", tabs),
-    h("div.split", panel(shown, tools, editor.picture.element, editor.hint), panel("Shapes", null, editor.list)));
+  const tabs = ids.map((id) =>
+    h(
+      "a.button",
+      {
+        href: `#zones?${new URLSearchParams({ camera: id })}`,
+        "aria-current": id === shown && "true",
+      },
+      id,
+    ),
+  );
+  const tools = h(
+    "span.row.push",
+    button("Add zone", () => editor.begin("zones")),
+    button("Add mask", () => editor.begin("masks")),
+    button("Set way in", () => editor.begin("directions")),
+  );
+  return h(
+    "div.stack",
+    tabs.length > 1 && h("div.row", tabs),
+    h(
+      "div.split.editor",
+      panel(shown, tools, editor.picture.element, editor.hint),
+      panel("Shapes", null, editor.list),
+    ),
+  );
 }

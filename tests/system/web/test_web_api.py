@@ -9,7 +9,7 @@ import socket
 import tarfile
 
 import pytest
-from driver import ROOT, need_plugin, vigil, wait_for
+from driver import CONFIGS, ROOT, need_plugin, vigil, wait_for
 from web_rig import PICTURE, WANTED, serving, typed_site
 
 ENTRIES = "/api/watchlists/wanted/entries"
@@ -102,6 +102,7 @@ def test_search_filters_and_pages(site):
         "camera": ["gate", "yard"],
         "direction": ["in", "out"],
         "list": ["wanted"],
+        "corrections": False,
     }
     for query in "from=soon", "limit=0", "after=x", "plate=%E8%BB%8A":
         site.ask(f"/api/visits?{query}", status=400)
@@ -183,15 +184,13 @@ def test_zones_are_checked_and_survive_a_restart(tmp_path):
         assert site.get("/api/cameras/gate/zones") == zones
 
 
-def test_cameras_upload_to_the_config_in_the_manual(tmp_path):
+def test_cameras_upload_pictures_whose_plates_are_read():
     need_plugin("plates")
-    config = re.search(r"```yaml\n(.*?)```", (ROOT / "docs" / "api.md").read_text(), re.DOTALL)[1]
-    (tmp_path / "push.yaml").write_text(config)
     settings = "--set", "listen=0", "--set", "VIGIL_UPLOAD_TOKEN=for-cameras"
     token = {"Authorization": "Bearer for-cameras"}
     jpeg = PICTURE.read_bytes()
     form = b"--b\r\nA: 1\r\n\r\n<xml/>\r\n--b\r\nA: 2\r\n\r\n" + jpeg + b"\r\n--b--\r\n"
-    with serving("run", tmp_path / "push.yaml", *settings) as site:
+    with serving("run", CONFIGS / "push" / "uploads.yaml", *settings) as site:
         site.ask("/api/push/gate", "POST", jpeg, status=401)
         site.ask("/api/push/gate", "POST", b"hello", status=415, headers=token)
         site.ask("/api/push/gate", "POST", jpeg[:20], status=400, headers=token)

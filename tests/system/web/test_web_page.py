@@ -98,12 +98,12 @@ def test_zones_are_drawn_by_mouse_and_by_keyboard(page, tmp_path):
         site.frame()
         wait_for(lambda: site.get("/api/cameras")["cameras"])
         page.driver.get(site.url + "#zones")
-        page.click("Add a mask")
+        page.click("Add mask")
         picture = page.find(".picture")
         for offset in (-200, -100), (200, -100), (0, 0), (-200, -100):
             actions = webdriver.ActionChains(page.driver, duration=0)
             actions.move_to_element_with_offset(picture, *offset).click().perform()
-        page.click("Draw the way in")
+        page.click("Set way in")
         picture.send_keys(" " + Keys.DOWN * 10 + " ")
         page.find(".handle").send_keys(Keys.RIGHT)
         way_in = [[0.5, 0.5], [0.51, 0.6]]
