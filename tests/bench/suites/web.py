@@ -18,7 +18,13 @@ INSERT INTO visits SELECT 'gate' || i % 8, to_time(datetime(1750000000 + i * 30,
     printf('%032d', i), printf('%07X', i * 2654435761 % 268435399), iif(i % 3, 'in', 'out') FROM n;
 INSERT INTO alerts SELECT camera, time, id, id, 'wanted' FROM visits WHERE _rowid_ % 100 = 0
 """
-SEARCHES = ["", "camera=gate3&direction=out&until=2025-09-01", "list=wanted", "plate=3F7A", "plate=3F"]
+SEARCHES = [
+    "",
+    "camera=gate3&direction=out&until=2025-09-01",
+    "list=wanted",
+    "plate=3F7A",
+    "plate=3F",
+]
 
 
 def million_visits() -> Path:
@@ -60,4 +66,8 @@ def rows() -> Iterator[Row]:
     yield from searches()
     job: list[str | Path] = [VIGIL, "watch", ROOT / "testdata" / "traffic.mp4"]
     served, alone = cost([*job, "--web", "0"], repeat=3), cost(job, repeat=3)
-    yield Row("the clip, with nobody looking", f"{served.cpu:.2f} s CPU", f"{alone.cpu:.2f} s with no page")
+    yield Row(
+        "the clip, with nobody looking",
+        f"{served.cpu:.2f} s CPU",
+        f"{alone.cpu:.2f} s with no page",
+    )
