@@ -97,7 +97,7 @@ def record(rng: Random, picture: Grey) -> Grey:
         amount = rng.uniform(0.5, 2)
         picture = cv2.addWeighted(picture, 1 + amount, cv2.blur(picture, (3, 3)), -amount, 0)
     if chance(rng, 0.55):
-        picture = compress(picture, rng.randint(20 if spread > 25 else 55, 90))
+        picture = compress(picture, round(rng.triangular(8 if spread > 25 else 35, 95, 45)))
     return picture
 
 

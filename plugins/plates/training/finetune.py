@@ -46,6 +46,8 @@ def finetune_recogniser(own: list[Crop], unseen: list[Crop], minutes: float, out
     with tempfile.TemporaryDirectory() as folder:
         fit(model, samples, minutes, RATE, Path(folder) / "checkpoint.pt")
     export_recogniser(model, samples, unseen + trainable_crops("dev"), output)
+    if not unseen:
+        return
     before, after = count_right(MODELS / output.name, unseen), count_right(output, unseen)
     print(f"of {len(unseen)} plates not trained on, {before} were read right, and now {after}")
 

@@ -11,7 +11,7 @@ from .plates import CAPTIONS, Face, caption
 NUMBERS = (
     "##:##:##|##:##|20##-##-##|##-##-20##|##.##.20##|##:##:## PM|##-## ##:##|20##-##-## ##:##"
     "|0### ### ###|###-###-####|1-800-###-####|0#### ######|###.###.####|TEL ###-####|CAM ##"
-    "|#/##/##|##/##/20##|##/##|CAMERA #|## KMH|#.##|##|#"
+    "|#/##/##|##/##/20##|##/##|CAMERA #|## KMH|#.##|####|###|##|#"
 )
 WORDS = (
     "STOP EXIT TAXI POLICE SLOW AHEAD ONLY PARKING SALE OPEN HOTEL SPEED LIMIT ROAD STREET ENTRY "

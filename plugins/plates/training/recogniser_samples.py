@@ -12,11 +12,12 @@ import numpy as np
 from .augment import photograph
 from .common import Floats, Grey, chance
 from .datasets import UNKNOWN_ROWS, Crop, plate_mounts
+from .false_boxes import false_boxes
 from .lookalikes import render_lookalike
 from .plates import Plate, render
 from .recogniser_net import HEIGHT, WIDTH
 
-REAL_SHARE = 0.24
+REAL_SHARE = 0.26
 NEGATIVE_SHARE = 0.08
 POOL = 2000
 # Drawing a plate costs more than photographing it, so each is photographed a few times.
@@ -93,6 +94,7 @@ class Samples:
         # A large set counts for more than a small one, but not in proportion.
         sizes = Counter(crop.source for crop in crops)
         self.crop_weights = list(accumulate(sizes[crop.source] ** -0.3 for crop in crops))
+        self.false_boxes = false_boxes(scenery)
         self.mounts = plate_mounts()
         self.pool = [render(rng) for _ in range(POOL)]
 
@@ -182,13 +184,16 @@ class Samples:
     def negative(self) -> Sample:
         """Scenery, other lettering, a plate cut short, or one too blurred to read."""
         rng, dice = self.rng, self.rng.random()
-        if dice < 0.25:
+        if dice < 0.2 and self.false_boxes:
+            margins = [rng.uniform(-0.08, 0.05) for _ in range(4)]
+            picture = frame(rng.choice(self.false_boxes), inset(pose(rng, 3, 2), margins), None)
+        elif dice < 0.32:
             picture = self.backdrop()
-        elif dice < 0.75:
+        elif dice < 0.77:
             sign = render_lookalike(rng, self.backdrop())
             margins = [rng.uniform(-0.04, 0.06) for _ in range(4)]
             picture = frame(sign, inset(pose(rng, 3, 3), margins), None)
-        elif dice < 0.91:
+        elif dice < 0.92:
             whole = self.real_crop().picture if chance(rng, 0.4) else self.plate().picture
             margins = [rng.uniform(0, 0.1) for _ in range(4)]
             side = rng.choice([0, 0, 0, 1, 2, 2, 2, 3])

@@ -11,7 +11,7 @@ from .formats import plain
 
 LONGEST_TEXT = 12
 SMALLEST_SIDE = 4
-# As read_plate cuts a plate: a share of its width and of its height on each side.
+# Room left on each side of a box, as shares of its width and of its height.
 MARGIN_ACROSS, MARGIN_DOWN = 0.04, 0.08
 
 
@@ -48,12 +48,14 @@ def add_label(contents: UserFolder, folder: Path, label: dict[str, Any]) -> None
     if "plates" not in label:
         crops.append(labelled_crop(picture, str(label["text"])))
         return
-    for plate in label["plates"]:
+    boxed = [plate for plate in label["plates"] if "box" in plate]
+    for plate in boxed:
         crop = cut(picture, plate["box"])
         if plate.get("text"):
             crops.append(labelled_crop(crop, str(plate["text"])))
-    if not is_dev:
-        contents.photos.append((path, [plate["box"] for plate in label["plates"]]))
+    # A plate with no box would teach the detector that it is not one.
+    if not is_dev and len(boxed) == len(label["plates"]):
+        contents.photos.append((path, [plate["box"] for plate in boxed]))
 
 
 def read_user_folder(folder: Path) -> UserFolder:
