@@ -75,7 +75,7 @@ INDIA = Format(
     separators="      .-", prefixes=INDIAN_STATES, band=0.35,
 )  # fmt: skip
 INDONESIA = Format(
-    26,
+    31,
     "%_9###_@@@|%_1###_@@@|%_1###_@@|%_9###_@@|% 9### @@@?|%_1### @@@|%_9#?#?_@@?@?"
     "|%_9###_@@?",
     (2.6, 3.4), "stroke stroke stroke stroke din din din sans", (0.34, 0.54), (0.33, 0.43),

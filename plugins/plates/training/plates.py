@@ -135,6 +135,15 @@ def draw_date(rng: Random, face: Face, typeface: Typeface, top: float) -> None:
     face.stamp(mask, (middle - half, top, middle + half, bottom), face.ink)
 
 
+def draw_bolts(rng: Random, face: Face, top: float, bottom: float) -> None:
+    """Two bolts, with their rust, driven through the row of text."""
+    height, width = face.picture.shape
+    y, shade = rng.uniform(top, (top + bottom) / 2), face.between(rng.uniform(0.4, 1))
+    for x in (rng.uniform(0.17, 0.36), rng.uniform(0.62, 0.8)):
+        across, down = (rng.uniform(2.5, 5.5) / side for side in (width, height))
+        face.stamp(emblem(rng, 40), (x - across, y - down, x + across, y + down * 1.5), shade)
+
+
 def draw_fittings(rng: Random, face: Face) -> None:
     """The pressed rim, a holder's frame, and screws, which may sit on the text."""
     height, width = face.picture.shape
@@ -223,6 +232,8 @@ def make(rng: Random, kind: Format, rows: list[str]) -> Plate:
         for row, box in zip(rows, boxes, strict=True)
     )
     draw_fittings(rng, face)
+    if chance(rng, 0.35 if kind.dated else 0.04):
+        draw_bolts(rng, face, top, bottom)
     text_box = (left + slack, top, right - slack, bottom)
     return Plate(face.picture, plain("".join(rows)), len(rows), text_box)
 
