@@ -1,6 +1,8 @@
 /* Reads and rewrites one camera's part of a zones file, for editors. */
 #include "zone_set.h"
 
+#include <vigil/text.h>
+
 static VigilError *load_if_present(const char *path, GHashTable *cameras) {
     return g_file_test(path, G_FILE_TEST_EXISTS) ? zone_parse_file(path, cameras) : NULL;
 }
@@ -57,10 +59,7 @@ static VigilError *save(const char *path, GHashTable *cameras) {
     VigilNode *check;
     VIGIL_TRY(vigil_node_parse(path, yaml->str, NULL, &check));
     vigil_node_free(check);
-    g_autoptr(GError) failure = NULL;
-    if (!g_file_set_contents(path, yaml->str, yaml->len, &failure))
-        return vigil_error_new("%s: %s", path, failure->message);
-    return NULL;
+    return vigil_text_save(path, yaml->str);
 }
 
 VigilError *zone_parse_json(const char *json, VigilBlob **blob) {

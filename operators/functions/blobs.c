@@ -1,5 +1,6 @@
 /* Functions on any blob. None loads more of it than it needs. */
 #include <glib.h>
+#include <vigil/autoptr.h>
 
 #include "results.h"
 
@@ -74,8 +75,6 @@ static VigilBlob *as_blob(const VigilValue *value) {
     g_autofree char *text = vigil_value_format(value);
     return vigil_blob_new(VIGIL_MEDIA_TEXT, text, strlen(text));
 }
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(VigilBlob, vigil_blob_unref)
 
 static VigilError *to_blob(const VigilValue *arguments, VigilResult *result) {
     g_autoptr(VigilBlob) whole = as_blob(&arguments[0]);

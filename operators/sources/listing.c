@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <string.h>
+#include <vigil/text.h>
 
 #include "still.h"
 
@@ -40,10 +41,6 @@ static VigilError *read_folder(Listing *listing, const char *folder) {
     return NULL;
 }
 
-static int compare_names(gconstpointer a, gconstpointer b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static int compare_numbers(gconstpointer a, gconstpointer b) {
     return strverscmp(*(char *const *)a, *(char *const *)b);
 }
@@ -61,8 +58,8 @@ VigilError *listing_read(Listing *listing, const char *folder, bool by_number) {
         else
             first_error = error;
     }
-    g_ptr_array_sort(listing->jpegs, by_number ? compare_numbers : compare_names);
-    g_ptr_array_sort(listing->videos, compare_names);
+    g_ptr_array_sort(listing->jpegs, by_number ? compare_numbers : vigil_text_order);
+    g_ptr_array_sort(listing->videos, vigil_text_order);
     return first_error;
 }
 

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
+#include <vigil/text.h>
 
 static bool has_byte_order_mark(const char *path) {
     char start[sizeof BYTE_ORDER_MARK] = "";
@@ -153,19 +153,5 @@ VigilError *draft_commit(Draft *draft) {
     VIGIL_TRY(check_reads_back(draft));
     if (draft->byte_order_mark)
         g_string_prepend(draft->text, BYTE_ORDER_MARK);
-
-    struct stat old;
-    bool existed = stat(draft->target, &old) == 0;
-    if (existed && access(draft->target, W_OK) != 0)
-        return vigil_error_new("%s: %s", draft->path, g_strerror(errno));
-    g_autoptr(GError) failure = NULL;
-    if (!g_file_set_contents_full(draft->target, draft->text->str, (gssize)draft->text->len,
-                                  G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
-                                  existed ? (int)(old.st_mode & ACCESSPERMS) : DEFFILEMODE,
-                                  &failure))
-        return vigil_error_new("%s: %s", draft->path, failure->message);
-    /* The umask has narrowed the mode. Only root may give a file away, so that part may fail. */
-    if (existed && chmod(draft->target, old.st_mode & ACCESSPERMS) == 0)
-        (void)!chown(draft->target, old.st_uid, old.st_gid);
-    return NULL;
+    return vigil_text_save(draft->path, draft->text->str);
 }

@@ -81,10 +81,6 @@ static VigilError *receive(const Still *still, void *data) {
     return output->draw ? draw(output, still) : NULL;
 }
 
-static int by_name(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 /* A folder stands for its JPEGs. Anything else is left for the source to open or complain of. */
 static VigilError *add_files(GPtrArray *files, const char *path) {
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
@@ -99,7 +95,7 @@ static VigilError *add_files(GPtrArray *files, const char *path) {
             g_ptr_array_add(found, g_build_filename(path, name, NULL));
     }
     const bool empty = found->len == 0;
-    g_ptr_array_sort(found, by_name);
+    g_ptr_array_sort(found, vigil_text_order);
     g_ptr_array_extend_and_steal(files, found);
     return empty ? vigil_error_new("%s: the folder has no JPEG files", path) : NULL;
 }

@@ -15,10 +15,6 @@ typedef struct {
     GStrv plugin_dirs;
 } Options;
 
-static int alphabetically(gconstpointer a, gconstpointer b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 /* A folder stands for the YAML files in it. */
 static VigilError *add_cases(const char *path, GPtrArray *cases) {
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
@@ -30,7 +26,7 @@ static VigilError *add_cases(const char *path, GPtrArray *cases) {
     for (const char *name; (name = g_dir_read_name(folder));)
         if (g_regex_match_simple("^[^.].*\\.ya?ml$", name, G_REGEX_CASELESS | G_REGEX_RAW, 0))
             g_ptr_array_add(found, g_build_filename(path, name, NULL));
-    g_ptr_array_sort(found, alphabetically);
+    g_ptr_array_sort(found, vigil_text_order);
     bool empty = found->len == 0;
     g_ptr_array_extend_and_steal(cases, found);
     return empty ? vigil_error_new("%s: the folder holds no case (no .yaml file)", path) : NULL;

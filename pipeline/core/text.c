@@ -1,8 +1,10 @@
 #include <errno.h>
 #include <glib.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <vigil/text.h>
 
 static VigilError *too_large(size_t limit) {
@@ -46,6 +48,28 @@ VigilError *vigil_text_load(const char *path, size_t limit, char **text, size_t 
         *length = content->len;
     *text = g_string_free(g_steal_pointer(&content), false);
     return NULL;
+}
+
+VigilError *vigil_text_save(const char *path, const char *text) {
+    g_autofree char *real = realpath(path, NULL);
+    const char *target = real ? real : path;
+    struct stat old;
+    bool existed = stat(target, &old) == 0;
+    if (existed && access(target, W_OK) != 0)
+        return vigil_error_new("%s: %s", path, g_strerror(errno));
+    g_autoptr(GError) failure = NULL;
+    if (!g_file_set_contents_full(
+            target, text, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
+            existed ? (int)(old.st_mode & ACCESSPERMS) : DEFFILEMODE, &failure))
+        return vigil_error_new("%s: %s", path, failure->message);
+    /* The umask has narrowed the mode. Only root may give a file away, so that part may fail. */
+    if (existed && chmod(target, old.st_mode & ACCESSPERMS) == 0)
+        (void)!chown(target, old.st_uid, old.st_gid);
+    return NULL;
+}
+
+int vigil_text_order(const void *a, const void *b) {
+    return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
 char *vigil_text_printable(const char *text) {

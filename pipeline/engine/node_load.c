@@ -2,7 +2,9 @@
 #include "core/error.h"
 #include "engine/node.h"
 
+#include <glib.h>
 #include <string.h>
+#include <vigil/autoptr.h>
 #include <vigil/log.h>
 #include <vigil/text.h>
 #include <yaml.h>
@@ -12,8 +14,6 @@ enum {
     MAX_DEPTH = 32,
     MAX_NODES = 1000000
 };
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(VigilNode, vigil_node_free)
 
 typedef struct {
     yaml_parser_t parser;

@@ -8,6 +8,7 @@
 #include <pthread.h>
 #include <string.h>
 #include <vigil/registry.h>
+#include <vigil/text.h>
 
 extern const VigilPlugin vigil_builtins; /* linked in from operators/ */
 
@@ -73,10 +74,6 @@ static VigilError *load_module(VigilRegistry *registry, const char *path) {
     return NULL;
 }
 
-static int alphabetically(gconstpointer a, gconstpointer b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 /* Adds each NAME.so and NAME/NAME.so in `folder` to `paths`. */
 static VigilError *list_modules(const char *folder, GPtrArray *paths) {
     g_autoptr(GError) failure = NULL;
@@ -90,7 +87,7 @@ static VigilError *list_modules(const char *folder, GPtrArray *paths) {
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
             g_ptr_array_add(paths, g_steal_pointer(&path));
     }
-    g_ptr_array_sort(paths, alphabetically);
+    g_ptr_array_sort(paths, vigil_text_order);
     return NULL;
 }
 
@@ -189,7 +186,7 @@ static VigilError *unknown_operator(const VigilRegistry *registry, const char *n
         for (const VigilOperator *const *op = plugin->operators; *op; op++)
             g_ptr_array_add(names, (void *)(*op)->name);
     }
-    g_ptr_array_sort(names, alphabetically);
+    g_ptr_array_sort(names, vigil_text_order);
     g_autofree char *hint = suggest(name, names, "the operators are");
     return vigil_error_new("no operator '%s'; %s", name, hint);
 }

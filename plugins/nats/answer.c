@@ -3,18 +3,16 @@
 #include "cluster.h"
 #include "wire.h"
 
+#include <glib.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <vigil/autoptr.h>
 
 enum {
     QUERIES_AT_ONCE = 4,
     QUERIES_WAITING = 64,
     BATCH_BYTES = 64 << 10
 };
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(VigilArchive, vigil_archive_close)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(VigilRows, vigil_rows_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(VigilBlob, vigil_blob_unref)
 
 struct Answerer {
     Link *link;

@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     const FeedSettings *settings;
     char *name, *subject;
-    pthread_t thread;
+    GThread *thread;
     atomic_bool stopping;
     Follower follower;
     Parts parts;
@@ -192,8 +192,7 @@ void *feed_start(void *data, const char *camera, const json_t *saved) {
     };
     feed->follower = (Follower){settings->link, settings->stream, feed->subject,
                                 .sequence = MAX(progress.rewind, 1) - 1};
-    if (pthread_create(&feed->thread, NULL, run, feed) != 0)
-        g_error("can't start a thread");
+    feed->thread = g_thread_new("vigil-feed", run, feed);
     return feed;
 }
 
@@ -212,7 +211,7 @@ json_t *feed_progress(void *data) {
 json_t *feed_stop(void *settings, void *data) {
     Feed *feed = data;
     feed->stopping = true;
-    pthread_join(feed->thread, NULL);
+    g_thread_join(feed->thread);
     json_t *progress = feed_progress(feed);
     g_free(feed->name);
     g_free(feed->subject);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 #include <vigil/log.h>
+#include <vigil/text.h>
 
 enum {
     CLUSTER_REPLICAS = 3
@@ -130,10 +131,6 @@ VigilError *link_open_store(Link *link) {
     return nats_error(js_KeyValue(&link->store, link->jetstream, STORE));
 }
 
-static int alphabetically(gconstpointer a, gconstpointer b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 VigilError *link_list(Link *link, const char *stream, const char *prefix, GPtrArray **tokens) {
     g_autofree char *filter = g_strconcat(prefix, ">", NULL);
     jsOptions options;
@@ -147,7 +144,7 @@ VigilError *link_list(Link *link, const char *stream, const char *prefix, GPtrAr
     const jsStreamStateSubjects *subjects = info ? info->State.Subjects : NULL;
     for (int i = 0; subjects && i < subjects->Count; i++)
         g_ptr_array_add(*tokens, g_strdup(subjects->List[i].Subject + strlen(prefix)));
-    g_ptr_array_sort(*tokens, alphabetically);
+    g_ptr_array_sort(*tokens, vigil_text_order);
     jsStreamInfo_Destroy(info);
     return NULL;
 }

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <inttypes.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/file.h>
@@ -26,7 +25,7 @@ struct Spool {
     _Atomic int64_t bytes;
     GAsyncQueue *doorbell; /* wakes the courier */
     atomic_bool closing;
-    pthread_t courier;
+    GThread *courier;
 };
 
 static VigilError *ensure_stream(Spool *spool) {
@@ -190,8 +189,7 @@ VigilError *spool_open(const SpoolSettings *settings, Spool **result) {
     warn_of_orphans(spool);
     spool->link = link_new(settings->urls);
     spool->doorbell = g_async_queue_new();
-    if (pthread_create(&spool->courier, NULL, deliver, spool) != 0)
-        g_error("can't start a thread");
+    spool->courier = g_thread_new("vigil-spool", deliver, spool);
     *result = g_steal_pointer(&spool);
     return NULL;
 }
@@ -211,7 +209,7 @@ void spool_close(Spool *spool) {
         return;
     spool->closing = true;
     ring(spool);
-    pthread_join(spool->courier, NULL);
+    g_thread_join(spool->courier);
     g_async_queue_unref(spool->doorbell);
     link_free(spool->link);
     close(spool->lock);

@@ -4,11 +4,11 @@
 
 #include "support.h"
 
+#include <glib.h>
 #include <jansson.h>
 #include <string.h>
+#include <vigil/autoptr.h>
 #include <vigil/tuple.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(VigilBlob, vigil_blob_unref)
 
 typedef void FuzzFunction(const uint8_t *bytes, size_t length);
 

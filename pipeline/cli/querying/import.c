@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <vigil/text.h>
 
 enum {
     BATCH_BYTES = 16 << 20,
@@ -72,10 +73,6 @@ static VigilError *import_file(Importer *importer, const char *path) {
     return full ? store_batch(importer) : NULL;
 }
 
-static int compare_paths(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 /* Even opening and closing its index would drop the locks that SQLite holds. */
 static bool is_part_of_archive(const Importer *importer, const char *path) {
     g_autofree char *name = g_path_get_basename(path);
@@ -103,7 +100,7 @@ static VigilError *import_path(Importer *importer, const char *path, bool named)
     g_autoptr(GPtrArray) children = g_ptr_array_new_with_free_func(g_free);
     for (const char *name; (name = g_dir_read_name(folder));)
         g_ptr_array_add(children, g_build_filename(path, name, NULL));
-    g_ptr_array_sort(children, compare_paths);
+    g_ptr_array_sort(children, vigil_text_order);
     for (guint i = 0; i < children->len; i++)
         VIGIL_TRY(import_path(importer, children->pdata[i], false));
     return NULL;

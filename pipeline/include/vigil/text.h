@@ -10,6 +10,13 @@ VIGIL_BEGIN_DECLS
  * `limit` bytes is refused. Errors name the file, and for bytes that are not UTF-8 the line. */
 VIGIL_API VigilError *vigil_text_load(const char *path, size_t limit, char **text, size_t *length);
 
+/* Replaces the file, or the one that it links to, durably and in one step. It keeps its mode and,
+ * where it may, its owner. A file that is read-only is refused. */
+VIGIL_API VigilError *vigil_text_save(const char *path, const char *text);
+
+/* For sorting an array of texts by their bytes, with qsort() or the like. */
+VIGIL_API int vigil_text_order(const void *a, const void *b);
+
 /* Owned: `text` for a terminal or a log line, with control characters made visible. */
 VIGIL_API char *vigil_text_printable(const char *text);
 

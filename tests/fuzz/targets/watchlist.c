@@ -1,13 +1,12 @@
 /* A watchlist: read, matched, imported and edited. An edit must change only what it names. */
 #include "fuzz.h"
 
+#include <glib.h>
 #include <stdio.h>
+#include <vigil/autoptr.h>
 #include <vigil/watchlist.h>
 
 #define ADDED "ZQ9FUZZ7"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(VigilWatchlist, vigil_watchlist_unref)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(VigilListEntry, vigil_list_entry_free)
 
 static int entry_count(const VigilWatchlist *list) {
     return vigil_watchlist_info(list)->entry_count;

@@ -1,6 +1,7 @@
 #include "scene.h"
 
 #include <glib/gstdio.h>
+#include <unistd.h>
 #include <vigil/harness.h>
 #include <vigil/zones.h>
 
@@ -127,6 +128,14 @@ static void an_edit_keeps_other_cameras_and_odd_names(void **state) {
     assert_camera_has(path, "zones", none);
 }
 
+static void an_edit_goes_through_a_link(void **state) {
+    g_autofree char *path = scratch_path("real.yaml"), *link = scratch_path("link.yaml");
+    assert_ok(vigil_zones_file_set(path, "gate", "{}"));
+    assert_int_equal(symlink(path, link), 0);
+    assert_ok(vigil_zones_file_set(link, "yard", "{}"));
+    assert_true(g_file_test(link, G_FILE_TEST_IS_SYMLINK));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(zones_allow_and_masks_forbid),
@@ -134,6 +143,7 @@ int main(void) {
         cmocka_unit_test(directions_go_by_heading_or_size),
         cmocka_unit_test(mistakes_name_the_line_and_the_cause),
         cmocka_unit_test(the_file_is_reloaded_and_a_bad_one_changes_nothing),
+        cmocka_unit_test(an_edit_goes_through_a_link),
         cmocka_unit_test(an_edit_keeps_other_cameras_and_odd_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,9 +4,9 @@
 
 #include "support.h"
 
+#include <glib.h>
+#include <vigil/autoptr.h>
 #include <vigil/frame.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(VigilBlob, vigil_blob_unref)
 
 /* Seeded noise in rows of an odd stride, which end exactly where their memory does. */
 VigilBlob *noise_frame(VigilPlanes planes);
