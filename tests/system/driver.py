@@ -65,6 +65,16 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def certify(folder, name):
+    """The paths of a new key, and of its self-signed certificate for localhost."""
+    key, certificate = folder / f"{name}.key", folder / f"{name}.pem"
+    request = "openssl req -x509 -newkey ed25519 -nodes -days 2 -subj /CN=localhost -addext"
+    names = "subjectAltName=DNS:localhost"
+    command = [*request.split(), names, "-keyout", key, "-out", certificate]
+    subprocess.run(command, check=True, capture_output=True)
+    return key, certificate
+
+
 class Running:
     """The command in the background, as a context manager; `out` and `err` grow line by line."""
 

@@ -1,7 +1,6 @@
-import subprocess
-
 import pytest
 from alert_rig import Receiver, Rig
+from driver import certify
 
 
 @pytest.fixture
@@ -18,10 +17,5 @@ def receiver():
 @pytest.fixture(scope="session")
 def certificate(tmp_path_factory):
     """The paths of a self-signed certificate for localhost, and of its key."""
-    folder = tmp_path_factory.mktemp("tls")
-    cert, key = folder / "cert.pem", folder / "key.pem"
-    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2"
-    names = ["-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost"]
-    files = ["-out", cert, "-keyout", key]
-    subprocess.run([*request.split(), *names, *files], check=True, capture_output=True)
+    key, cert = certify(tmp_path_factory.mktemp("tls"), "server")
     return cert, key

@@ -3,7 +3,6 @@ import itertools
 import os
 import signal
 import ssl
-import subprocess
 import time
 from datetime import datetime
 from pathlib import Path
@@ -12,7 +11,7 @@ from urllib.parse import quote
 import pytest
 from camera_probe import Watching, column, config, failure, ffmpeg, jpeg
 from camera_servers import CODECS, HttpCamera, RtspCamera, stream
-from driver import TESTDATA, Running, free_port, need_plugin, wait_for
+from driver import TESTDATA, Running, certify, free_port, need_plugin, wait_for
 
 PASSWORD = "p@ss/w#rd:42"
 PATIENT = {"timeout": 60}  # so that a busy machine is not taken for a silent camera
@@ -238,11 +237,9 @@ def test_other_video_over_http_plays_in_real_time(tmp_path):
 
 
 def test_an_untrusted_certificate_is_refused_unless_accepted(tmp_path):
-    pem = tmp_path / "camera.pem"
-    request = ["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=camera"]
-    subprocess.run([*request, "-keyout", pem, "-out", pem], check=True, capture_output=True)
+    key, certificate = certify(tmp_path, "camera")
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(pem)
+    tls.load_cert_chain(certificate, key)
     with HttpCamera(jpeg, tls=tls) as camera:
         lenient = {"source": camera.url("stream"), "id": "lenient", "verify_tls": False}
         with Watching(tmp_path, f"strict={camera.url('stream')}", lenient) as run:

@@ -4,7 +4,7 @@ import json
 import random
 import subprocess
 
-from driver import CONFIGS, TESTDATA, json_lines, need_plugin, vigil, wait_for
+from driver import CONFIGS, TESTDATA, certify, json_lines, need_plugin, vigil, wait_for
 from servers import Servers
 
 FIELDS = "{n: int, ratio: double, ok: bool, note: text, seen: time, box: box, content: blob}"
@@ -118,15 +118,6 @@ stages:
     assert [[visit[key] for key in keys] for visit in reader.events()] == [
         [visit[key] for key in keys] for visit in expected
     ]
-
-
-def certify(folder, name):
-    key, certificate = folder / f"{name}.key", folder / f"{name}.pem"
-    request = "openssl req -x509 -newkey ed25519 -nodes -days 2 -subj /CN=localhost -addext"
-    names = "subjectAltName=DNS:localhost"
-    command = [*request.split(), names, "-keyout", key, "-out", certificate]
-    subprocess.run(command, check=True, capture_output=True)
-    return key, certificate
 
 
 def test_tls_is_verified_and_a_password_is_checked_but_never_shown(stack, tmp_path, monkeypatch):
