@@ -11,6 +11,7 @@ struct BlockingThread {
     pthread_t thread;
     pthread_cond_t work;
     GQueue waiting;
+    uint64_t backlog;
     bool quitting;
 };
 
@@ -47,9 +48,13 @@ static void *serve(void *data) {
             pthread_cond_wait(&self->work, &self->scheduler->lock);
             continue;
         }
+        uint64_t bytes = 0;
+        for (const GList *link = batch.head; link; link = link->next)
+            bytes += ((Job *)link->data)->bytes;
         pthread_mutex_unlock(&self->scheduler->lock);
         handle(self->stage, &batch);
         pthread_mutex_lock(&self->scheduler->lock);
+        self->backlog -= bytes;
     }
     pthread_mutex_unlock(&self->scheduler->lock);
     return NULL;
@@ -63,8 +68,13 @@ BlockingThread *blocking_start(Scheduler *scheduler, VigilStage *stage) {
 }
 
 void blocking_push(BlockingThread *self, Job *job) {
+    self->backlog += job->bytes;
     g_queue_push_tail_link(&self->waiting, &job->queue_link);
     pthread_cond_signal(&self->work);
+}
+
+uint64_t blocking_backlog(const BlockingThread *self) {
+    return self->backlog;
 }
 
 void blocking_stop(BlockingThread *self) {

@@ -3,8 +3,6 @@
 #include "engine/output.h"
 #include "engine/scheduler.h"
 
-/* Charged to every job, so that tuples without blobs are bounded too. */
-#define JOB_BYTES 4096
 /* A job this cheap runs on the source's thread: waking a worker would add much to its cost. */
 #define CHEAP_JOB (NANOSECONDS / 10000)
 /* A live camera sheds while its running frames are older than this, or will be. */

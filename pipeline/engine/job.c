@@ -213,29 +213,59 @@ static void prepare(Job *job, Step *step, int64_t *clock) {
     charge(job, stage, clock);
 }
 
+static Job *branch_off(Job *job, const Vertex *vertex) {
+    Job *branch = job_new(job->camera);
+    branch->parent = job;
+    branch->time = job->time;
+    branch->is_last = job->is_last;
+    branch->muted = job->muted;
+    branch->step = job->step;
+    remove_deliveries(job, vertex, branch);
+    branch->bytes = JOB_BYTES;
+    for (size_t i = 0; i < branch->delivery_count; i++)
+        if (branch->deliveries[i].tuple)
+            branch->bytes += tuple_blob_bytes(branch->deliveries[i].tuple);
+    return branch;
+}
+
+/* Locked. A hung disk or an unread pipe must not fill the budget, or live cameras would go blind.
+ */
+static bool is_too_far_behind(const Job *branch, const VigilStage *sink) {
+    return branch->camera->pace == VIGIL_PACE_LIVE && !branch->is_last && !sink->retiring &&
+           blocking_backlog(sink->thread) > branch->camera->scheduler->graph->memory / 3;
+}
+
+static void drop_branch(Job *branch, VigilStage *sink) {
+    for (size_t i = 0; i < branch->delivery_count; i++) {
+        if (branch->deliveries[i].tuple)
+            vigil_stage_report(
+                sink, vigil_error_new("it has stalled, so it misses tuples until it catches up"));
+        vigil_tuple_unref(branch->deliveries[i].tuple);
+    }
+    job_free(branch);
+}
+
 /* Gives the job to a blocking stage's thread. If nothing reads that stage, it gets only a branch,
  * and the job goes on; true then. */
 static bool hand_over(Job *job, Step *step) {
     Scheduler *scheduler = job->camera->scheduler;
-    Job *given = job;
+    VigilStage *stage = step->vertex->stage;
     /* Sinks finish side by side, since each may linger for a dead receiver. */
-    bool holds_job = step->vertex->stage->op->write_ahead && job->camera->source;
-    if (!step->vertex->read_outputs && !holds_job) {
-        given = job_new(job->camera);
-        given->parent = job;
-        given->time = job->time;
-        given->is_last = job->is_last;
-        given->muted = job->muted;
-        given->step = job->step;
-        remove_deliveries(job, step->vertex, given);
-    }
-    bool goes_on = given != job;
+    bool holds_job = step->vertex->read_outputs || (stage->op->write_ahead && job->camera->source);
+    Job *branch = holds_job ? NULL : branch_off(job, step->vertex);
     pthread_mutex_lock(&scheduler->lock);
-    job->holders += goes_on;
-    blocking_push(step->vertex->stage->thread, given);
+    bool drops = branch && is_too_far_behind(branch, stage);
+    if (branch && !drops) {
+        job->holders++;
+        scheduler_charge(job->camera, (int64_t)branch->bytes);
+    }
+    if (!drops)
+        blocking_push(stage->thread, branch ? branch : job);
     turnstile_leave(scheduler, step);
     pthread_mutex_unlock(&scheduler->lock);
-    return goes_on;
+    if (drops)
+        drop_branch(branch, stage);
+    return !holds_job;
 }
 
 /* False if the job is no longer this thread's. */

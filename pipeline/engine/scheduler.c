@@ -73,6 +73,11 @@ void scheduler_stop(Scheduler *scheduler) {
     g_clear_pointer(&scheduler->workers, g_free);
 }
 
+void scheduler_charge(VigilCamera *camera, int64_t bytes) {
+    camera->bytes += bytes;
+    camera->scheduler->bytes += bytes;
+}
+
 Job *scheduler_admit(VigilCamera *camera, VigilTime time, uint64_t bytes, int64_t now) {
     Job *job = camera->spare ? g_steal_pointer(&camera->spare) : job_new(camera);
     camera->time = MAX(camera->time, time);
@@ -87,8 +92,7 @@ Job *scheduler_admit(VigilCamera *camera, VigilTime time, uint64_t bytes, int64_
     job->cost = 0;
     g_queue_push_tail_link(&camera->jobs, &job->camera_link);
     camera->running++;
-    camera->bytes += bytes;
-    camera->scheduler->bytes += bytes;
+    scheduler_charge(camera, (int64_t)bytes);
     camera->scheduler->jobs++;
     return job;
 }
@@ -154,8 +158,6 @@ static void settle(Job *job) {
     VigilCamera *camera = job->camera;
     Scheduler *scheduler = camera->scheduler;
     g_queue_unlink(&camera->jobs, &job->camera_link);
-    camera->bytes -= job->bytes;
-    scheduler->bytes -= job->bytes;
     job_free(camera->spare);
     camera->spare = job;
     scheduler_notify(camera);
@@ -177,6 +179,7 @@ void scheduler_retire(Job *job, int64_t now) {
     Scheduler *scheduler = camera->scheduler;
     Job *whole = job->parent ? job->parent : job;
     pthread_mutex_lock(&scheduler->lock);
+    scheduler_charge(camera, -(int64_t)job->bytes);
     if (job->parent) {
         job_free(job);
     } else {

@@ -92,7 +92,7 @@ struct Job {
     Job *parent; /* of a branch, which takes one step on a blocking sink's thread */
     int holders; /* itself until it is through, and its branches */
     bool through;
-    uint64_t bytes;
+    uint64_t bytes; /* charged until it is through; a branch is charged for what it holds */
     int64_t admitted_at, cost;
 
     VigilRelease done; /* makes it a marker, which takes no steps */
@@ -117,6 +117,8 @@ struct VigilSource {
 };
 
 #define NANOSECONDS INT64_C(1000000000)
+/* Charged to every job, so that tuples without blobs are bounded too. */
+#define JOB_BYTES 4096
 
 /* scheduler.c. "Locked" calls need the lock held; the others need it free. */
 int64_t monotonic_now(void);
@@ -129,6 +131,8 @@ void scheduler_stop(Scheduler *scheduler);
 bool scheduler_wait_until(Scheduler *scheduler, pthread_cond_t *condition, int64_t deadline);
 /* Locked: numbers a new job and charges it. */
 Job *scheduler_admit(VigilCamera *camera, VigilTime time, uint64_t bytes, int64_t now);
+/* Locked: adds to the accounts, or takes from them. */
+void scheduler_charge(VigilCamera *camera, int64_t bytes);
 /* Locked: hands a job to the workers. */
 void scheduler_queue(Job *job);
 void scheduler_resume(Job *job);
@@ -156,6 +160,8 @@ typedef struct BlockingThread BlockingThread;
 BlockingThread *blocking_start(Scheduler *scheduler, VigilStage *stage);
 /* Locked. */
 void blocking_push(BlockingThread *thread, Job *job);
+/* Locked: the bytes of the jobs that it has not finished. */
+uint64_t blocking_backlog(const BlockingThread *thread);
 void blocking_stop(BlockingThread *thread);
 
 /* camera.c: all locked. */

@@ -123,7 +123,9 @@ stages:
 def test_tls_is_verified_and_a_password_is_checked_but_never_shown(stack, tmp_path, monkeypatch):
     key, certificate = certify(tmp_path, "server")
     settings = f"""
-        tls {{cert_file: "{certificate}", key_file: "{key}", ca_file: "{certificate}", verify: true}}
+        tls {{
+            cert_file: "{certificate}", key_file: "{key}", ca_file: "{certificate}", verify: true
+        }}
         authorization {{user: city, password: planted-secret}}
     """
     port = stack.enter_context(Servers(tmp_path, settings=settings)).ports[0]

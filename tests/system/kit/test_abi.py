@@ -89,11 +89,12 @@ def test_exactly_the_public_calls_are_exported():
     assert exported(BUILD / "libvigil.so") == declared
 
 
-def test_a_plugin_exports_one_symbol():
+def test_a_plugin_exports_only_its_tables():
     for plugin in BUILD.glob("plugins/*/*.so"):
         if plugin.stem == plugin.parent.name:
             symbols = {name for name in exported(plugin) if not name.startswith("__odr_asan")}
-            assert symbols == {"vigil_plugin"}, plugin
+            cluster = {"vigil_cluster"} if plugin.stem == "nats" else set()
+            assert symbols == {"vigil_plugin"} | cluster, plugin
 
 
 @pytest.mark.parametrize("compiler", [["cc", "-xc", "-std=c11"], ["c++", "-xc++", "-std=c++11"]])

@@ -67,6 +67,20 @@ static void a_hung_sink_holds_up_no_other(void **unused) {
     rig_free(&rig);
 }
 
+static void a_hung_sink_does_not_blind_a_live_camera(void **unused) {
+    Rig rig;
+    start(&rig,
+          "memory: 30MB\nstages:\n  numbers: {cameras: a, count: 100000, bytes: 1MB, interval: "
+          "2ms, live: true}\n"
+          "  slow_record: {stalls: true}\n  record:\n",
+          true);
+    WAIT_UNTIL(rig_counters(&rig, "record").received >= 100);
+    assert_true(rig_counters(&rig, "slow_record").failed > 0);
+    assert_in_range(seen.most_blobs_alive, 1, 31);
+    stop(&rig);
+    rig_free(&rig);
+}
+
 #define CAMERA(name) "  " name ": {operator: numbers, cameras: " name ", lingers: true}\n"
 #define SUMS(every) "  sum: {every: " every "}\n  slow_record:\n"
 
@@ -114,6 +128,7 @@ int main(void) {
         cmocka_unit_test(time_moves_on_while_a_live_camera_is_silent),
         cmocka_unit_test(a_live_camera_sheds_but_never_what_was_admitted),
         cmocka_unit_test(a_hung_sink_holds_up_no_other),
+        cmocka_unit_test(a_hung_sink_does_not_blind_a_live_camera),
         cmocka_unit_test(a_reload_restarts_only_what_changed),
         cmocka_unit_test(reloads_good_and_bad_lose_no_frame),
     };
