@@ -16,6 +16,7 @@
 #define SMALLEST_PLATE 18.0
 #define LARGEST_PLATE 96
 #define LEVEL_STEP 3
+#define MAX_ENLARGEMENT 1.5
 #define MAX_PIXELS 8.5e6
 #define WORTH_A_LOOK 0.2
 
@@ -122,8 +123,8 @@ static VigilError *scan(const Model *model, const Canvas *canvas, Detections *fo
 
 VigilError *detector_search(const Model *model, VigilBlob *frame, VigilBox region, double min_width,
                             Detections *found) {
-    const double scale =
-        fmin(fmin(SMALLEST_PLATE / min_width, 1), sqrt(MAX_PIXELS / vigil_box_area(region)));
+    const double scale = fmin(fmin(SMALLEST_PLATE / min_width, MAX_ENLARGEMENT),
+                              sqrt(MAX_PIXELS / vigil_box_area(region)));
     Canvas canvas = canvas_new(region.width * scale, region.height * scale, quad_of_box(region));
     const VigilView view = {VIGIL_LUMA, region, canvas.width, canvas.height};
     VigilError *error = vigil_frame_render(frame, &view, picture_in(&canvas), canvas.padded_width);

@@ -3,6 +3,12 @@
 #include "detector.h"
 #include "yolo.h"
 
+/* No camera gives a picture this wide and low, so it may be a plate that was already cut out. It
+ * starts with a score that passes only if the close look agrees. */
+#define CROP_ASPECT 1.9
+#define CROP_HEIGHT 300
+#define CROP_SCORE 0.75
+
 VigilError *finder_open(Finder *finder, const char *path, const char *provider) {
     VIGIL_TRY(model_open(&finder->model, path, "plates/models/detector.onnx", provider));
     if (!detector_fits(&finder->model) && !yolo_fits(&finder->model))
@@ -20,6 +26,9 @@ static VigilError *search_and_refine(const Finder *finder, VigilBlob *frame, con
     rough.count = 0;
     VIGIL_TRY(detector_search(&finder->model, frame, scope->region,
                               finder->min_width * scope->frame.width, &rough));
+    if (scope->frame.width >= CROP_ASPECT * scope->frame.height &&
+        scope->frame.height < CROP_HEIGHT)
+        detections_add(&rough, (Detection){quad_of_box(scope->frame), CROP_SCORE});
     scope_filter(scope, 0, &rough);
     detections_suppress(&rough, vigil_box_overlap, SAME_PLATE);
     for (Detection *plate = rough.items; plate < rough.items + rough.count; plate++) {

@@ -49,6 +49,7 @@ def test_reads_hard_views_of_a_plate(tmp_path):
         "tilted": photo.rotate(28, Image.Resampling.BICUBIC, center=(900, 490)),
         "tilted-back": photo.rotate(-28, Image.Resampling.BICUBIC, center=(900, 490)),
         "close-up": photo.crop((832, 470, 978, 518)).resize((1460, 480)),
+        "crop": photo.crop((837, 478, 972, 510)).resize((94, 24)),
         "dark": photo.point(lambda value: value // 5),
         "light-on-dark": ImageOps.invert(photo),
         "small": ImageOps.expand(photo, (1500, 800), "grey"),
@@ -59,7 +60,7 @@ def test_reads_hard_views_of_a_plate(tmp_path):
     exif[0x0112] = 6
     photo.transpose(Image.Transpose.ROTATE_90).save(tmp_path / "sideways.jpg", exif=exif)
     results = read(tmp_path)
-    assert len(results) == 7
+    assert len(results) == 8
     assert [result["file"] for result in results if texts(result) != ["KT58RXV"]] == []
 
 
