@@ -50,7 +50,7 @@ def take_bytes(model: onnx.ModelProto) -> None:
     """Makes luma the input. It is the first layer's quantised input already, so this is free."""
     graph = model.graph
     constants = {"luma_scale": np.float32(1 / LUMA_SPREAD), "luma_mean": np.uint8(LUMA_MEAN)}
-    graph.initializer.extend(numpy_helper.from_array(v, name) for name, v in constants.items())
+    graph.initializer.extend(numpy_helper.from_array(np.array(v), k) for k, v in constants.items())
     graph.node.insert(0, helper.make_node("DequantizeLinear", ["luma", *constants], ["centred"]))
     graph.input[0].name = "luma"
     graph.input[0].type.tensor_type.elem_type = onnx.TensorProto.UINT8

@@ -18,7 +18,7 @@ from .plates import render
 SIZE = 128
 PLATE_WIDTHS = (14, 104)  # the plugin's pyramid brings every plate into this range
 TIGHT_CROPS = "us-states"  # cut along the plates' edges, so corners are known
-CELL_CENTRES = (np.stack(np.mgrid[: SIZE // STRIDE, : SIZE // STRIDE][::-1], -1) + 0.5) * STRIDE
+CELL_CENTRES = (np.indices((SIZE // STRIDE, SIZE // STRIDE)).T + 0.5) * STRIDE  # [y, x] is (x, y)
 
 
 @dataclass

@@ -20,7 +20,7 @@ CROP_TARGETS = {
 TWELVE_BIT = "testorig12"  # it does not decode
 SMALLEST_PLATE = 24
 SAME_PLACE = 0.3  # as in `vigil score`
-PEER_THRESHOLD = 0.4
+THRESHOLD = 0.4  # the default of both
 Box = list[float]
 
 
@@ -99,13 +99,16 @@ def detect(options: dict) -> tuple[list[float], list[float]]:
     return plates, sorted(false, reverse=True)
 
 
-def detection_row() -> Row:
-    peer_plates, peer_false = detect({"model": PEER_DETECTOR, "threshold": PEER_THRESHOLD})
+def detection_rows() -> Iterator[Row]:
+    peer_plates, peer_false = detect({"model": PEER_DETECTOR, "threshold": THRESHOLD})
     plates, false = detect({"threshold": 0.1})
     bar = false[len(peer_false)] if len(false) > len(peer_false) else 0
     misses, peer_misses = sum(best <= bar for best in plates), peer_plates.count(0)
     work = f"Misses among {len(plates)} dev plates, at {len(peer_false)} unlabelled boxes"
-    return Row(work, str(misses), str(peer_misses), "half", misses * 2 <= peer_misses)
+    yield Row(work, str(misses), str(peer_misses), "half", misses * 2 <= peer_misses)
+    ours = sum(best < THRESHOLD for best in plates), sum(score >= THRESHOLD for score in false)
+    shown = [f"{missed}; {extra}" for missed, extra in (ours, (peer_misses, len(peer_false)))]
+    yield Row("Misses; unlabelled boxes, at the default threshold", shown[0], shown[1])
 
 
 def rows() -> Iterator[Row]:
@@ -114,4 +117,4 @@ def rows() -> Iterator[Row]:
         return
     yield from crop_rows()
     yield plateless_row()
-    yield detection_row()
+    yield from detection_rows()
