@@ -46,7 +46,7 @@ static VigilError *read_range(const VigilValue *range, const VigilBlob *blob, ui
 }
 
 static VigilError *read_blob(const VigilValue *arguments, VigilResult *result) {
-    uint64_t offset, length;
+    uint64_t offset = 0, length = 0;
     VIGIL_TRY(read_range(arguments + 1, arguments[0].blob, &offset, &length));
     if (length > (uint64_t)MAX_READ_MIB << 20)
         return vigil_error_new("it reads at most %d MiB at once: give an offset and a length",
@@ -78,7 +78,7 @@ static VigilBlob *as_blob(const VigilValue *value) {
 
 static VigilError *to_blob(const VigilValue *arguments, VigilResult *result) {
     g_autoptr(VigilBlob) whole = as_blob(&arguments[0]);
-    uint64_t offset, length;
+    uint64_t offset = 0, length = 0;
     VIGIL_TRY(read_range(arguments + 1, whole, &offset, &length));
     if (length == vigil_blob_length(whole))
         return give_blob(result, vigil_blob_ref(whole));

@@ -239,7 +239,7 @@ VigilError *sql_value_read(SqlSession *session, sqlite3_value *from, VigilType t
     if (type == VIGIL_TYPE_ANY)
         type = given;
     VIGIL_TRY(check_fit(given, type));
-    if (session && session->trial)
+    if (session->trial)
         return NULL;
     if (type == VIGIL_TYPE_BLOB) {
         VIGIL_TRY(read_blob(session, from, &value->blob));

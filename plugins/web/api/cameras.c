@@ -82,6 +82,8 @@ VigilError *put_zones(Request *request) {
     const char *camera = request->arguments->pdata[0];
     VIGIL_TRY(need_zones_file(request));
     VIGIL_TRY(request_read_json(request));
+    g_autofree char *folder = g_path_get_dirname(site->zones_file);
+    g_mkdir_with_parents(folder, 0700); /* if this fails, saving says why */
     g_mutex_lock(&site->lock);
     VigilError *error = vigil_zones_file_set(site->zones_file, camera, request->body->str);
     g_mutex_unlock(&site->lock);

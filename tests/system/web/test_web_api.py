@@ -9,7 +9,7 @@ import socket
 import tarfile
 
 import pytest
-from driver import CONFIGS, ROOT, need_plugin, vigil, wait_for
+from driver import CONFIGS, ROOT, TESTDATA, need_plugin, vigil, wait_for
 from web_rig import PICTURE, WANTED, serving, typed_site
 
 ENTRIES = "/api/watchlists/wanted/entries"
@@ -182,6 +182,15 @@ def test_zones_are_checked_and_survive_a_restart(tmp_path):
         site.ask("/api/cameras/gate/zones", "PUT", {"zones": {"line": [[0, 0]]}}, status=400)
     with typed_site(tmp_path) as site:
         assert site.get("/api/cameras/gate/zones") == zones
+
+
+def test_zones_apply_to_a_running_camera():
+    need_plugin("plates")
+    everywhere = {"zones": {"yard": [[0, 0], [1, 0], [1, 1], [0, 1]]}}
+    clip = f"gate={TESTDATA / 'traffic.mp4'}"
+    with serving("watch", clip, "--loop", "--speed", 4, "--web", 0) as site:
+        site.ask("/api/cameras/gate/zones", "PUT", everywhere)
+        wait_for(lambda: any(seen["zone"] == "yard" for seen in site.get("/api/recent")["events"]))
 
 
 def test_cameras_upload_pictures_whose_plates_are_read():
