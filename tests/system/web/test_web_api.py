@@ -59,6 +59,7 @@ def test_events_arrive_as_they_happen_and_an_acknowledgement_lasts(tmp_path):
     with serving("serve", tmp_path / "store", "--web", 0) as site:
         assert site.get("/api/alerts")["alerts"][0]["acknowledged"] == done["acknowledged"]
         assert site.get("/api/alerts?open=1")["alerts"] == []
+    assert not site.running.said("warning") and not site.running.out
 
 
 def test_a_client_that_stops_reading_is_cut_off_and_delays_nothing(tmp_path):
