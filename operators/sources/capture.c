@@ -340,6 +340,6 @@ int64_t capture_frame_length(const Capture *capture) {
 
 int64_t capture_length(const Capture *capture) {
     gint64 length;
-    bool known = gst_element_query_duration(capture->pipeline, GST_FORMAT_TIME, &length);
+    bool known = gst_pad_peer_query_duration(capture->outlet, GST_FORMAT_TIME, &length);
     return known && length > 0 ? length / GST_USECOND : 0;
 }
