@@ -71,7 +71,9 @@ static void give(VigilResult *result, xmlXPathObject *found) {
         return;
     if (found->type == XPATH_NUMBER && xmlXPathIsNaN(found->floatval))
         return; /* arithmetic on a node that is not there */
-    xmlChar *text = xmlXPathCastToString(found);
+    /* SQL would take the text "true" as false. */
+    xmlChar *text = found->type == XPATH_BOOLEAN ? xmlXPathCastNumberToString(found->boolval)
+                                                 : xmlXPathCastToString(found);
     vigil_result_set(result, (VigilValue){VIGIL_TYPE_TEXT, .text = g_strstrip((char *)text)});
     xmlFree(text);
 }
@@ -117,7 +119,7 @@ static VigilError *xpath(const VigilValue *arguments, VigilResult *result) {
 static const VigilFunction function = {
     .name = "xpath",
     .summary = "As text, the first node that an XPath 1.0 expression finds or the value that it "
-               "computes; null if there is none",
+               "computes, with 1 and 0 for true and false; null if there is none",
     .arguments = {{"xml", VIGIL_TYPE_BLOB}, {"expression", VIGIL_TYPE_TEXT}},
     .result = VIGIL_TYPE_TEXT,
     .call = xpath,
