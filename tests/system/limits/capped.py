@@ -6,16 +6,18 @@ import resource
 from driver import SANITIZED, vigil
 
 MIB = 1 << 20
+MEMORY = 400 * MIB
 CPU_SECONDS = 60 if SANITIZED else 10
 
 
-def capped(*arguments, status=0, memory=400 * MIB, **options):
-    def set_caps():
-        resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
-        if not SANITIZED:  # AddressSanitizer reserves terabytes
-            resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
+def set_caps(memory=MEMORY):
+    resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
+    if not SANITIZED:  # AddressSanitizer reserves terabytes
+        resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
 
-    return vigil(*arguments, status=status, preexec_fn=set_caps, **options)
+
+def capped(*arguments, status=0, memory=MEMORY, **options):
+    return vigil(*arguments, status=status, preexec_fn=lambda: set_caps(memory), **options)
 
 
 def refused(cause, *arguments, status=2, **options):

@@ -1,5 +1,6 @@
 """The limits of pictures, and sizes and counts that are ten times the usual."""
 
+import json
 import os
 import struct
 
@@ -68,6 +69,26 @@ def test_a_picture_of_any_shape(tmp_path, size):
     for name in "1.jpg", "2.jpg", "3.jpg":
         Image.new("RGB", size).save(tmp_path / name)
     assert "3 frames" in capped("watch", "--threads", 2, tmp_path, "--fps", 1).stderr
+
+
+def test_video_past_the_limit(tmp_path):
+    caps = "video/x-raw,format=GRAY8,width=10004,height=10000"
+    source = f"gst:fakesrc num-buffers=1 sizetype=fixed sizemax=100040000 format=time ! {caps}"
+    refused("100 megapixels", "run", config(tmp_path, measuring(source)), status=1)
+
+
+def test_more_open_visits_than_a_camera_can_have_are_all_reported(tmp_path):
+    Image.new("L", (1920, 1080)).save(tmp_path / "a.jpg")
+    fields = {"frame": "blob", "box": "box", "plate": "text", "confidence": "double"}
+    seen = {"frame": {"path": str(tmp_path / "a.jpg")}, "confidence": 0.99}
+    boxes = ([50 + n % 20 * 90, 150 + n // 20 * 50, 40, 10] for n in range(300))
+    plates = {f"AB{n * 7919 % 100_000:05}": box for n, box in enumerate(boxes)}
+    reads = [{"plate": plate, "box": box} for plate, box in plates.items() for _ in range(3)]
+    lines = [json.dumps(seen | read | {"time": n / 1000}) for n, read in enumerate(reads)]
+    printing = {"from": "track.visits", "fields": ["plate"]}
+    path = config(tmp_path, {"jsonl": {"fields": fields}, "track": {}, "print": printing})
+    printed = capped("run", path, input="\n".join(lines)).stdout.split()
+    assert sorted(printed) == sorted(f"plate={plate}" for plate in plates)
 
 
 def test_a_followed_file_too_large_costs_only_itself(tmp_path):
