@@ -109,6 +109,11 @@ static void gives_every_type(void **state) {
     assert_false(holds_for(tuple, "missing = 'x'"));
 }
 
+static void compares_text_with_numbers_once_it_is_made_one(void **state) {
+    ALL_HOLD("50 > read_blob(data) + 0", "0 + read_blob(data) < 50", "'1 < read_blob(data)' != ''",
+             "(select n < 50 from (select cast(read_blob(data) as real) as n))");
+}
+
 static void compares_times_as_people_type_them(void **state) {
     ALL_HOLD("time = '2027-01-02T22:30:05Z'", "time >= '2027-01-02T22:30:05Z'",
              "time < '2027-01-02 22:31'", "'2027-01-02 22:31' > time", "time > '2027-1-2'",
@@ -134,6 +139,9 @@ static void refuses_mistakes_before_the_first_tuple(void **state) {
         {"time > '01/02/2027'", "which is not one"},
         {"time > 1700000000", "which is not one"},
         {"look or not (READ_BLOB(data, length(')')) >= 50)", "cast(READ_BLOB(...) as real)"},
+        {"look and 50 < read_blob(data)", "cast(read_blob(...) as real)"},
+        {"(select n > 50 from (select read_blob(data) as N))", "cast(read_blob(...) as real)"},
+        {"'2027-01-02 08:00' < max(time, time)", "to_time('2027-01-02 08:00')"},
         {"max(time, time) > '2027-01-02 08:00'", "to_time('2027-01-02 08:00')"},
         {"random() > 0", "on replay"},
         {"time > date('now')", "on replay"},
@@ -254,6 +262,7 @@ static void aliases_are_callable(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gives_every_type),
+        cmocka_unit_test(compares_text_with_numbers_once_it_is_made_one),
         cmocka_unit_test(compares_times_as_people_type_them),
         cmocka_unit_test(refuses_mistakes_before_the_first_tuple),
         cmocka_unit_test(a_false_term_guards_the_rest),
