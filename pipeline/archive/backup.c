@@ -190,6 +190,18 @@ static VigilError *settle_packs(const Backup *backup) {
     return NULL;
 }
 
+/* `watch` keeps the zones that were drawn beside the tables, and a restored archive needs them. */
+static VigilError *copy_zones(const Backup *backup) {
+    g_autofree char *path = g_build_filename(backup->source->folder, ZONES_FILE, NULL);
+    g_autofree char *text = NULL;
+    g_autoptr(GError) failure = NULL;
+    if (file_size(path) < 0)
+        return NULL;
+    if (!g_file_get_contents(path, &text, NULL, &failure))
+        return vigil_error_new("the tables were copied, but not the zones: %s", failure->message);
+    return file_put(backup->to, ZONES_FILE, text);
+}
+
 static VigilError *copy_archive(Backup *backup) {
     VIGIL_TRY(claim_folder(backup));
     VIGIL_TRY(open_earlier(backup));
@@ -210,5 +222,7 @@ VigilError *vigil_archive_backup(VigilArchive *archive, const char *to, VigilTal
     Backup backup = {source, NULL, folder, buffer, copied};
     VigilError *error = copy_archive(&backup);
     g_clear_pointer(&backup.earlier, index_close);
-    return error ? error : settle_packs(&backup);
+    VIGIL_TRY(error);
+    VIGIL_TRY(settle_packs(&backup));
+    return copy_zones(&backup);
 }

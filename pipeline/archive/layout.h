@@ -9,6 +9,7 @@
 
 #define INDEX_FILE "index.db"
 #define BACKUP_FILE "backup-of"
+#define ZONES_FILE "zones.yaml"
 #define PACKS_FOLDER "packs"
 #define PACK_SUFFIX ".pack"
 #define UNFINISHED_SUFFIX ".unfinished"

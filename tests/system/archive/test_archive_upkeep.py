@@ -146,6 +146,16 @@ def test_backups_are_incremental_and_overwrite_nothing_else(tmp_path):
         assert (everything_in(taken / "packs"), sorted(os.listdir(taken))) == before
 
 
+def test_a_backup_holds_the_latest_zones(tmp_path):
+    store, backup = tmp_path / "store", tmp_path / "backup"
+    import_noise(store, tmp_path / "in", {"a": 1000})
+    for zones in ("gate: {directions: {in: up}}\n", "{}\n"):
+        (store / "zones.yaml").write_text(zones)
+        vigil("archive", "backup", store, backup)
+        assert (backup / "zones.yaml").read_text() == zones
+    assert "warning" not in vigil("archive", "verify", backup).stderr
+
+
 def test_moved_packs_are_read_compacted_and_backed_up(tmp_path):
     store, slow, backup = tmp_path / "store", tmp_path / "slow", tmp_path / "backup"
     files = import_noise(store, tmp_path / "in", {"a": 1000, "b": 2000})
