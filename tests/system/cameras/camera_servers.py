@@ -2,11 +2,13 @@
 
 import base64
 import contextlib
+import hashlib
 import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.request import parse_http_list, parse_keqv_list
 
 PATTERN = (
     "videotestsrc is-live=true pattern={pattern} "
@@ -63,9 +65,12 @@ class HttpCamera(ThreadingHTTPServer):
     A picture of None is not sent, and leaves the connection open.
     """
 
-    def __init__(self, picture=None, fps=20, login=None, port=0, pages=None, tls=None):
+    def __init__(
+        self, picture=None, fps=20, login=None, port=0, pages=None, tls=None, digest=False
+    ):
         super().__init__(("127.0.0.1", port), _Handler)
         self.picture, self.fps, self.login, self.pages = picture, fps, login, pages or {}
+        self.digest = digest
         self.sent = self.requests = 0
         self.closing = threading.Event()
         self.scheme = "https" if tls else "http"
@@ -86,14 +91,18 @@ class HttpCamera(ThreadingHTTPServer):
         self.server_close()
 
 
+def _md5(*parts):
+    return hashlib.md5(":".join(parts).encode()).hexdigest()
+
+
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         camera = self.server
         camera.requests += 1
-        expected = camera.login and "Basic " + base64.b64encode(camera.login.encode()).decode()
         with contextlib.suppress(OSError):
-            if expected and self.headers["Authorization"] != expected:
-                self.begin(401, "WWW-Authenticate", 'Basic realm="camera"')
+            if camera.login and not self.is_logged_in():
+                scheme = 'Digest nonce="once", qop="auth",' if camera.digest else "Basic"
+                self.begin(401, "WWW-Authenticate", f'{scheme} realm="camera"')
             elif self.path == "/stream":
                 self.send_stream()
             elif self.path == "/snapshot":
@@ -102,6 +111,19 @@ class _Handler(BaseHTTPRequestHandler):
                 self.send_page(*camera.pages[self.path])
             else:
                 self.send_error(404)
+
+    def is_logged_in(self):
+        scheme, _, answer = self.headers.get("Authorization", "").partition(" ")
+        if not self.server.digest:
+            return answer == base64.b64encode(self.server.login.encode()).decode()
+        if scheme != "Digest":
+            return False
+        given = parse_keqv_list(parse_http_list(answer))
+        user, password = self.server.login.split(":", 1)
+        secret, request = _md5(user, "camera", password), _md5("GET", self.path)
+        return given["response"] == _md5(
+            secret, "once", given["nc"], given["cnonce"], "auth", request
+        )
 
     def begin(self, status, *header):
         self.send_response(status)

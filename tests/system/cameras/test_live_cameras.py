@@ -147,6 +147,20 @@ def test_logins_work_and_their_passwords_stay_secret(tmp_path):
         assert form not in "".join(run.out + run.err)
 
 
+def test_http_cameras_take_a_digest_login(tmp_path):
+    with HttpCamera(jpeg, login=f"admin:{PASSWORD}", digest=True) as http:
+        cameras = [
+            {"id": "stream", "source": http.url("stream", f"admin:{PASSWORD}")},
+            {"id": "polled", "source": http.url("snapshot"), "user": "admin", "password": PASSWORD},
+            {"id": "wrong", "source": http.url("snapshot", "admin:not-the-password")},
+        ]
+        with Watching(tmp_path, *cameras) as run:
+            run.wait_for_frames(2, "stream")
+            run.wait_for_frames(2, "polled")
+            run.wait_for_health("down", camera="wrong")
+    assert not run.frames("wrong")
+
+
 def test_a_password_in_a_launch_line_stays_secret(tmp_path):
     said = failure(tmp_path, 'gst:nonesuch user-pw="top secret" ! other password=hunter22')
     assert "nonesuch" in said and "top secret" not in said and "hunter22" not in said

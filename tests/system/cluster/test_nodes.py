@@ -149,6 +149,9 @@ def test_queries_go_to_each_archive_and_a_silent_node_is_named(server, node, tmp
     picture = vigil("cluster", "cat", "west", rows[1]["frame"], text=False).stdout
     assert picture == (STILLS / "far.jpg").read_bytes()
     assert [row["node"] for row in ask("search", rows[1]["plate"])[0]] == ["west"]
+    (wanted := tmp_path / "today.csv").write_text(f"plate,note\n{rows[1]['plate']},Stolen\n")
+    listed = ask("search", "--watchlist", wanted)[0]
+    assert [(row["node"], row["note"]) for row in listed] == [("west", "Stolen")]
     assert len(ask("query", "visits", "--within", "0,0,2000,2000")[0]) == 2
     many = "WITH RECURSIVE c(n) AS (VALUES (1) UNION ALL SELECT n + 1 FROM c WHERE n < 20000) "
     assert len(ask("query", many + "SELECT n FROM c")[0]) == 40000

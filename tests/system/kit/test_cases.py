@@ -19,7 +19,7 @@ def test_every_config_has_a_case():
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
 def test_a_shipped_config_does_what_it_did(case):
-    for plugin, sign in {"plates": "find_plates", "xml": "xpath", "mqtt": "mqtt"}.items():
+    for plugin, sign in {"plates": "find_plates", "xml": "xpath", "mqtt": "mqtt", "nats": "nats_"}.items():
         if sign in config_of(case).read_text():
             need_plugin(plugin)
     assert case.with_suffix(".expected.jsonl").read_text().strip()
