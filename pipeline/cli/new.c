@@ -15,9 +15,10 @@ static VigilError *check_name(const char *name) {
         "all",   "benchmark", "clean",       "coverage", "dist",      "distcheck", "install",
         "phony", "PHONY",     "reconfigure", "test",     "uninstall", NULL};
     if (!g_regex_match_simple("\\A[A-Za-z][A-Za-z0-9_]{0,47}\\z", name, G_REGEX_RAW, 0))
-        return vigil_error_new("'%s' can't name an operator; use up to 48 letters, digits and _, "
-                               "beginning with a letter",
-                               name);
+        return vigil_error_new(
+            "'%s' can't name an operator; use up to 48 letters, digits, _ and -, "
+            "beginning with a letter",
+            name);
     if (g_strv_contains(meson_targets, name))
         return vigil_error_new("Meson keeps the name '%s' for itself; choose another", name);
 
@@ -48,9 +49,9 @@ static GString *filled_in(const char *text, const char *name) {
 }
 
 /* `part` is a path in the template; a folder's is empty or ends with a slash. */
-static VigilError *copy_template(const char *part, const char *name) {
+static VigilError *copy_template(const char *part, const char *folder, const char *name) {
     g_autofree char *resource = g_strconcat(TEMPLATE, part, NULL);
-    g_autofree char *target = g_strconcat(name, "/", part, NULL);
+    g_autofree char *target = g_strconcat(folder, "/", part, NULL);
     g_autoptr(GString) path = filled_in(target, name);
     g_autoptr(GBytes) contents = g_resources_lookup_data(resource, 0, NULL);
     if (contents) {
@@ -61,7 +62,7 @@ static VigilError *copy_template(const char *part, const char *name) {
     g_auto(GStrv) children = g_resources_enumerate_children(resource, 0, NULL);
     for (char **child = children; child && *child; child++) {
         g_autofree char *inner = g_strconcat(part, *child, NULL);
-        VIGIL_TRY(copy_template(inner, name));
+        VIGIL_TRY(copy_template(inner, folder, name));
     }
     return NULL;
 }
@@ -85,9 +86,9 @@ static VigilError *write_frame(const char *folder, const char *name, uint8_t lev
     return error;
 }
 
-static VigilError *write_plugin(const char *name) {
-    g_autofree char *frames = g_build_filename(name, "tests", "frames", NULL);
-    VIGIL_TRY(copy_template("", name));
+static VigilError *write_plugin(const char *folder, const char *name) {
+    g_autofree char *frames = g_build_filename(folder, "tests", "frames", NULL);
+    VIGIL_TRY(copy_template("", folder, name));
     VIGIL_TRY(make_folder(frames));
     VIGIL_TRY(write_frame(frames, "1-noon.jpg", 180));
     VIGIL_TRY(write_frame(frames, "2-dusk.jpg", 60));
@@ -101,13 +102,15 @@ static int run(const Command *self, int argc, char **argv) {
     if (strcmp(words[0], "plugin") != 0)
         return cli_fail(vigil_error_new("`vigil new plugin NAME` is all that can be made"),
                         EXIT_USAGE);
-    const char *name = words[1];
+    const char *folder = words[1];
+    /* SQL would read a dash in the function's name as a minus. */
+    g_autofree char *name = g_strdelimit(g_strdup(folder), "-", '_');
     VigilError *error = check_name(name);
-    if (!error && g_file_test(name, G_FILE_TEST_EXISTS))
-        error = vigil_error_new("%s already exists; nothing was written", name);
+    if (!error && g_file_test(folder, G_FILE_TEST_EXISTS))
+        error = vigil_error_new("%s already exists; nothing was written", folder);
     if (error)
         return cli_fail(error, EXIT_USAGE);
-    error = write_plugin(name);
+    error = write_plugin(folder, name);
     if (error)
         return cli_fail(error, EXIT_FAILED);
     printf("Wrote %s/. To build, test and run it:\n\n"
@@ -115,7 +118,7 @@ static int run(const Command *self, int argc, char **argv) {
            "  meson setup build\n"
            "  meson test -C build\n"
            "  vigil run %s.yaml --plugin-dir build --set source=tests/frames\n",
-           name, name, name);
+           folder, folder, name);
     return EXIT_DONE;
 }
 

@@ -60,11 +60,16 @@ def test_a_program_embeds_vigil(tmp_path, installed):
     assert [(line["lane"], line["brightness"]) for line in results] == [(2, 120), (2, 180)]
 
 
-@pytest.mark.parametrize("name", ["../out", "my-plugin", "9lives", "", "a\n", "filter", "test"])
+@pytest.mark.parametrize("name", ["../out", "my plugin", "9lives", "", "a\n", "filter", "test"])
 def test_an_unfit_name_writes_nothing(tmp_path, name):
     (tmp_path / "here").mkdir()
     vigil("new", "plugin", name, cwd=tmp_path / "here", status=2)
     assert list(tmp_path.rglob("*")) == [tmp_path / "here"]
+
+
+def test_a_dash_in_the_name_is_an_underscore_in_the_operator(tmp_path):
+    assert "vigil run low_light.yaml" in vigil("new", "plugin", "low-light", cwd=tmp_path).stdout
+    assert '.name = "low_light"' in (tmp_path / "low-light" / "low_light.c").read_text()
 
 
 def test_a_folder_that_exists_is_left_alone(tmp_path):
