@@ -35,6 +35,7 @@ VigilError *recording_columns(const VigilRows *rows, RecordingColumns *columns) 
         .time_zone = find(rows, "time_zone", VIGIL_TYPE_TEXT),
         .latitude = find(rows, "camera_latitude", VIGIL_TYPE_DOUBLE),
         .longitude = find(rows, "camera_longitude", VIGIL_TYPE_DOUBLE),
+        .holds_events = find(rows, "visit", VIGIL_TYPE_TEXT) >= 0,
         .fields.frame = find(rows, "frame", VIGIL_TYPE_BLOB),
         .fields.file = find(rows, "file", VIGIL_TYPE_TEXT),
         .fields.position = find(rows, "position", VIGIL_TYPE_DOUBLE),
@@ -76,7 +77,7 @@ Packet recording_read(const RecordingColumns *columns, const VigilValue *row) {
         .orientation = (int)cell(row, fields->orientation, VIGIL_TYPE_INT).integer,
         .key = !key.type || key.boolean,
         .first = cell(row, fields->opening, VIGIL_TYPE_BOOL).boolean,
-        .still = cell(row, fields->still, VIGIL_TYPE_BOOL).boolean,
+        .still = columns->holds_events || cell(row, fields->still, VIGIL_TYPE_BOOL).boolean,
     };
 }
 

@@ -15,6 +15,7 @@ void recording_write(const RecordingFields *fields, const Packet *packet, bool n
 typedef struct {
     int camera, time, time_zone, latitude, longitude;
     RecordingFields fields;
+    bool holds_events; /* whose pictures are no sequence */
 } RecordingColumns;
 
 /* Fails unless the rows have at least a camera, a time and a frame. */

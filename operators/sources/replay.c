@@ -178,7 +178,30 @@ static VigilError *play_once(Replay *self) {
     return NULL;
 }
 
+static VigilError *choose_table(Replay *self) {
+    static const char usual[] =
+        "SELECT min(name) FROM sqlite_master WHERE name IN ('frames', 'visits')";
+    const char *name = self->input->table;
+    g_autoptr(VigilRows) rows = NULL;
+    if (!name) {
+        const VigilValue *row;
+        VIGIL_TRY(vigil_archive_query(self->archive, &(VigilQuery){usual}, &rows));
+        VIGIL_TRY(vigil_rows_next(rows, &row));
+        if (row[0].type != VIGIL_TYPE_TEXT)
+            return vigil_error_new("this archive has no table `frames` or `visits`; in a config, "
+                                   "`table` names another, and the `query` source reads any");
+        name = row[0].text;
+        if (g_str_equal(name, "visits"))
+            vigil_log(VIGIL_LOG_INFO,
+                      "%s: this archive has no recording, so each visit's picture is read",
+                      self->input->address->location);
+    }
+    self->table = sqlite3_mprintf("\"%w\"", name);
+    return NULL;
+}
+
 static VigilError *play(Replay *self) {
+    VIGIL_TRY(choose_table(self));
     VIGIL_TRY(find_reels(self));
     do
         VIGIL_TRY(play_once(self));
@@ -190,7 +213,6 @@ VigilError *replay_run(Input *input) {
     const char *folder = input->address->location;
     Replay self = {.input = input, .first = INT64_MAX};
     VIGIL_TRY(vigil_archive_open(folder, VIGIL_ARCHIVE_READ, &self.archive));
-    self.table = sqlite3_mprintf("\"%w\"", input->table);
     self.reels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, reel_free);
     VigilError *error = play(&self);
     g_hash_table_unref(self.reels);

@@ -129,3 +129,20 @@ def test_frames_that_any_pipeline_stored_can_be_replayed(tmp_path, clip, tape):
     again = frames(tmp_path, tape)
     assert column(again, "time") == column(first, "time")
     assert set(column(again, "type")) == {"image/jpeg"}
+
+
+def test_an_archive_of_visits_is_read_as_stills(tape):
+    need_plugin("plates")
+    stills = (f"gate={TESTDATA}/stills/{name}.jpg" for name in ("near", "far"))
+    first = [
+        json_lines(vigil("watch", still, "--archive", tape, "--json").stdout)[0] for still in stills
+    ]
+    again = json_lines(vigil("watch", tape, "--json").stdout)
+    assert [(row["camera"], row["plate"]) for row in again] == [
+        ("gate", row["plate"]) for row in first
+    ]
+
+
+def test_an_archive_with_nothing_to_replay_says_what_would_do(tmp_path, clip, tape):
+    vigil("archive", "import", tape, "clips", clip)
+    assert "no table `frames` or `visits`" in failure(tmp_path, tape)
