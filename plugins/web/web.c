@@ -62,12 +62,16 @@ static void close_site(void *state) {
     g_mutex_clear(&site->lock);
 }
 
-/* Owned, or NULL: a JPEG that keeps no decoded frame or file alive. An event is worth showing
+/* Owned, or NULL: a copy that keeps no decoder's buffer or file alive. An event is worth showing
  * without its picture. */
-static VigilBlob *keep_picture(VigilBlob *picture) {
+static VigilBlob *keep_picture(VigilBlob *picture, bool encode) {
     g_autoptr(VigilBlob) jpeg = NULL;
     VigilBlob *copy = NULL;
-    if (picture)
+    if (!picture)
+        return NULL;
+    if (!encode && strcmp(vigil_blob_media_type(picture), VIGIL_MEDIA_RAW_FRAME) == 0)
+        vigil_error_free(vigil_frame_copy(picture, &copy));
+    else
         vigil_error_free(vigil_frame_jpeg(picture, &jpeg));
     if (jpeg)
         vigil_error_free(vigil_blob_copy(jpeg, &copy));
@@ -77,10 +81,13 @@ static VigilBlob *keep_picture(VigilBlob *picture) {
 static void remember(Web *self, const VigilTuple *in, const char *kind, json_t *event) {
     const char *id = vigil_tuple_text(in, self->id);
     /* A sighting's visit soon follows, with a better picture. */
-    bool lasts = strcmp(kind, "alert") == 0 || strcmp(kind, "visit") == 0;
+    bool is_alert = strcmp(kind, "alert") == 0, lasts = is_alert || strcmp(kind, "visit") == 0;
+    /* More JPEGs fit in memory, but each takes milliseconds to make, unless the archive makes it
+     * anyway. A visit that nobody may ever look at is not worth that. */
+    bool encode = is_alert || self->archive || server_has_subscribers(self->site.server);
     VigilBlob *pictures[EVENT_PICTURES] = {
-        keep_picture(id && lasts ? vigil_tuple_blob(in, self->frame) : NULL),
-        keep_picture(id ? vigil_tuple_blob(in, self->crop) : NULL),
+        keep_picture(id && lasts ? vigil_tuple_blob(in, self->frame) : NULL, encode),
+        keep_picture(id ? vigil_tuple_blob(in, self->crop) : NULL, encode),
     };
     g_autofree char *escaped = g_uri_escape_string(id ? id : "", NULL, FALSE);
     for (int i = 0; i < EVENT_PICTURES; i++) {

@@ -76,7 +76,11 @@ VigilError *get_blob(Request *request) {
 
 VigilError *get_recent_picture(Request *request) {
     const Site *site = request->site;
-    g_autoptr(VigilBlob) blob =
+    g_autoptr(VigilBlob) picture =
         live_event_picture(site->live, request->arguments->pdata[0], request->arguments->pdata[1]);
-    return reply_lasting(request, blob);
+    g_autoptr(VigilBlob) jpeg = NULL;
+    if (picture)
+        VIGIL_TRY(request_fail(request, SOUP_STATUS_INTERNAL_SERVER_ERROR,
+                               vigil_frame_jpeg(picture, &jpeg)));
+    return reply_lasting(request, jpeg);
 }

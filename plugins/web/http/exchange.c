@@ -92,6 +92,8 @@ static void begin_reply(Exchange *self) {
     SoupMessageBody *body = soup_server_message_get_response_body(request->message);
     SoupMessageHeaders *headers = soup_server_message_get_response_headers(request->message);
     self->replying = true;
+    /* Blobs serve their own ranges. libsoup would cut any other reply into as many as are asked. */
+    soup_message_headers_remove(soup_server_message_get_request_headers(request->message), "Range");
     if (self->error) {
         request->status = request->status >= 400 ? request->status : SOUP_STATUS_BAD_REQUEST;
         soup_message_headers_remove(headers, "ETag");

@@ -139,12 +139,15 @@ static void free_event(void *data) {
     g_free(data);
 }
 
+bool server_has_subscribers(Server *server) {
+    return g_atomic_int_get(&server->exchanges.subscribers.count) > 0;
+}
+
 void server_publish(Server *server, const char *kind, const json_t *data) {
-    Subscribers *subscribers = &server->exchanges.subscribers;
-    if (!g_atomic_int_get(&subscribers->count))
+    if (!server_has_subscribers(server))
         return;
     g_autofree char *json = json_dumps(data, JSON_COMPACT | JSON_REAL_PRECISION(15));
     char *text = g_strdup_printf("event: %s\ndata: %s\n\n", kind, json);
-    const Event event = {subscribers, g_bytes_new_take(text, strlen(text))};
+    const Event event = {&server->exchanges.subscribers, g_bytes_new_take(text, strlen(text))};
     exchanges_defer(&server->exchanges, send_event, g_memdup2(&event, sizeof event), free_event);
 }

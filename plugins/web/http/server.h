@@ -35,6 +35,9 @@ VigilError *server_start(const Endpoint *endpoint, const char *purpose, const Ro
 /* Waits for the handlers that are running. */
 void server_free(Server *server);
 
+/* Any thread: whether anyone listens for events. */
+bool server_has_subscribers(Server *server);
+
 /* Any thread, and never waits: sends an event to whoever listens. */
 void server_publish(Server *server, const char *kind, const json_t *data);
 

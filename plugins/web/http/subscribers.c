@@ -4,7 +4,7 @@
 
 enum {
     MAX_UNSENT_BYTES = 1 << 20,
-    HEARTBEAT_SECONDS = 5, /* only a write finds out that a client has gone */
+    HEARTBEAT_SECONDS = 5, /* only so does either end find out that the other has gone */
 };
 
 typedef struct {
@@ -29,8 +29,9 @@ void subscribers_send(Subscribers *subscribers, GBytes *event) {
 }
 
 static gboolean beat(void *subscribers) {
-    g_autoptr(GBytes) comment = g_bytes_new_static(":\n\n", 3);
-    subscribers_send(subscribers, comment);
+    static const char text[] = "event: heartbeat\ndata: {}\n\n"; /* a page can't see a comment */
+    g_autoptr(GBytes) event = g_bytes_new_static(text, sizeof text - 1);
+    subscribers_send(subscribers, event);
     return G_SOURCE_CONTINUE;
 }
 

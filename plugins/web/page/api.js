@@ -9,9 +9,13 @@ export function address(absolute, parameters = {}) {
   return `.${absolute}${String(query) ? "?" : ""}${query}`;
 }
 
+const PATIENCE = 30000; // longer than any search may take
+
 export async function request(absolute, parameters, options = {}) {
   const headers = { "X-Vigil-Page": "1", ...options.headers };
-  const response = await fetch(address(absolute, parameters), { ...options, headers }).catch(() => {
+  const signal = options.body instanceof Blob ? null : AbortSignal.timeout(PATIENCE);
+  const url = address(absolute, parameters);
+  const response = await fetch(url, { ...options, headers, signal }).catch(() => {
     throw new Error("Vigil does not answer.");
   });
   if (response.status === 401) dispatchEvent(new Event("locked"));

@@ -23,6 +23,7 @@ function bestPicture(event) {
     picture.setFrameSize(picture.image.naturalWidth, picture.image.naturalHeight);
     if (event.box) picture.drawPlates([event]);
   };
+  picture.image.onerror = () => picture.element.replaceWith(h("p.faint", "Its picture is no longer kept."));
   picture.image.src = address(event.frame);
   return picture.element;
 }

@@ -115,6 +115,7 @@ export function liveView(signal) {
     },
     "quiet",
   );
+  const alertPanel = h("div.alerts", panel("Alerts", all, alerts, noAlerts));
   const update = () => {
     const open = openAlerts();
     const done = recentAlerts()
@@ -125,12 +126,13 @@ export function liveView(signal) {
     noAlerts.hidden = alerts.children.length > 0;
     noVisits.hidden = visits.children.length > 0;
     all.hidden = open.length < 2;
+    alertPanel.classList.toggle("pressing", open.length > 0);
   };
   feed.addEventListener("change", update, { signal });
   update();
   return h(
-    "div.split",
+    "div.split.live",
     cameraGrid(signal),
-    h("div.stack", panel("Alerts", all, alerts, noAlerts), panel("Visits", null, visits, noVisits)),
+    h("div.stack.feed", alertPanel, panel("Visits", null, visits, noVisits)),
   );
 }

@@ -1,7 +1,8 @@
 // Signing in, the navigation, and which view is shown.
 import { request, site } from "./api.js";
-import { attempt, empty, field, fill, h, icon, problemPlace } from "./dom.js";
-import { connect, feed, openAlerts } from "./events.js";
+import { attempt, empty, field, fill, h, icon, problemPlace, toast } from "./dom.js";
+import { connect, disconnect, feed, openAlerts } from "./events.js";
+import { joined } from "./format.js";
 import { liveView } from "./live.js";
 import { pipelineView } from "./pipeline.js";
 import { searchView } from "./search.js";
@@ -19,6 +20,7 @@ const SECTIONS = [
 
 const main = document.querySelector("main");
 const nav = document.querySelector("nav");
+const connection = document.getElementById("connection");
 const badge = h("span.badge");
 let current = new AbortController();
 let signedIn = false;
@@ -71,6 +73,8 @@ function askForToken() {
   if (document.querySelector(".sign-in")) return;
   signedIn = false;
   leaveView();
+  disconnect();
+  fill(connection);
   const input = h("input", { type: "password", required: true, autocomplete: "current-password" });
   const problem = problemPlace();
   fill(nav);
@@ -97,10 +101,13 @@ feed.addEventListener("change", () => {
   fill(badge, open > 0 && open);
   document.title = open ? `(${open}) Vigil` : "Vigil";
 });
+feed.addEventListener("alert", ({ detail: alert }) => {
+  if (!main.querySelector(".alerts")) toast(joined(alert.plate, alert.list, alert.note), "alert");
+});
 feed.addEventListener("connection", () => {
   document.body.classList.toggle("offline", !feed.connected);
   fill(
-    document.getElementById("connection"),
+    connection,
     feed.connected ? h("span.tag.good", "Connected") : h("span.tag.bad", "Not connected, retrying"),
   );
 });

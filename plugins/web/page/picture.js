@@ -110,11 +110,12 @@ export class Picture {
       const response = await request(
         path`/api/cameras/${camera}/picture`,
         { width },
-        { headers: { "If-None-Match": tag }, signal },
+        { headers: { "If-None-Match": tag } },
       );
-      if (response.status === 304) return;
+      const jpeg = await response.blob();
+      if (response.status === 304 || signal.aborted) return;
       const old = this.image.src;
-      this.image.src = URL.createObjectURL(await response.blob());
+      this.image.src = URL.createObjectURL(jpeg);
       await this.image.decode().finally(() => URL.revokeObjectURL(old));
       tag = response.headers.get("ETag");
       const frame = JSON.parse(response.headers.get("X-Vigil-Frame"));

@@ -23,10 +23,11 @@ const entriesOf = (name) => path`/api/watchlists/${name}/entries`;
 const change = (method, name, entry, cells) =>
   send(method, `${entriesOf(name)}/${entry.line}`, cells, { plate: entry.plate });
 
-// Only what differs is sent, so the other cells stay exactly as the file has them.
+// Only what differs is sent, so the other cells stay exactly as the file has them. An input can't
+// hold a line break, so losing one is no change.
 function changedCells(form) {
   const inputs = [...form.querySelectorAll("input")].filter(
-    (input) => input.value !== input.defaultValue,
+    (input) => input.value !== input.defaultValue.replace(/[\r\n]/g, ""),
   );
   return Object.fromEntries(inputs.map((input) => [input.name, input.value]));
 }

@@ -48,7 +48,7 @@ def test_events_arrive_as_they_happen_and_an_acknowledgement_lasts(tmp_path):
     with typed_site(tmp_path) as site, contextlib.closing(site.connect()) as connection:
         connection.request("GET", "/api/events")
         lines = (line.decode() for line in connection.getresponse())
-        data = (json.loads(line[6:]) for line in lines if line.startswith("data: "))
+        data = (json.loads(line[6:]) for line in lines if line.startswith('data: {"'))
         site.alert("a1", "KT58RXV", note="two\nlines")
         alert = next(data)
         assert (alert["plate"], alert["note"]) == ("KT58RXV", "two\nlines")
@@ -118,6 +118,20 @@ def test_csv_has_every_row_and_no_formula(site):
     assert {row["camera"] for row in rows} == {"'=1+1"}
 
 
+def test_it_stops_cleanly_with_a_download_and_an_upload_under_way(tmp_path):
+    with contextlib.ExitStack() as outlasting, typed_site(tmp_path) as site:
+        for number in range(100):
+            site.feed(event="visit", id=f"v{number}", camera="x" * 100, direction="x" * 100_000)
+        wait_for(lambda: site.get("/api/visits?id=v99")["visits"])
+        download, upload = (
+            outlasting.enter_context(contextlib.closing(site.connect())) for _ in "du"
+        )
+        upload.request("POST", "/api/watchlists/wanted/import", "AB1\n", {"Content-Length": "99"})
+        download.request("GET", "/api/visits.csv")
+        assert download.getresponse().read(7).endswith(b"time")
+    assert (tmp_path / "wanted.csv").read_text() == WANTED
+
+
 def test_blobs_are_served_by_range(site):
     site.visit("v1", "AB1")
     site.wait_until_stored(1)
@@ -127,6 +141,7 @@ def test_blobs_are_served_by_range(site):
     for asked, part in ("2-9", whole[2:10]), ("-5", whole[-5:]), ("100-99999999", whole[100:]):
         assert site.ask(address, status=206, headers={"Range": f"bytes={asked}"}).body == part
     site.ask(address, status=416, headers={"Range": f"bytes={len(whole)}-"})
+    site.ask("/page/main.js", status=200, headers={"Range": "bytes=0-1,4-5"})
     site.ask("/api/blobs/blob:" + "0" * 32, status=404)
 
 
@@ -185,13 +200,20 @@ def test_zones_are_checked_and_survive_a_restart(tmp_path):
         assert site.get("/api/cameras/gate/zones") == zones
 
 
-def test_zones_apply_to_a_running_camera():
+def test_zones_apply_to_a_running_camera_whose_unwatched_visits_keep_their_pictures():
     need_plugin("plates")
     everywhere = {"zones": {"yard": [[0, 0], [1, 0], [1, 1], [0, 1]]}}
     clip = f"gate={TESTDATA / 'traffic.mp4'}"
     with serving("watch", clip, "--loop", "--speed", 4, "--web", 0) as site:
         site.ask("/api/cameras/gate/zones", "PUT", everywhere)
-        wait_for(lambda: any(seen["zone"] == "yard" for seen in site.get("/api/recent")["events"]))
+
+        def visits_in_the_yard():
+            events = site.get("/api/recent")["events"]
+            return [each for each in events if (each["event"], each["zone"]) == ("visit", "yard")]
+
+        visit = wait_for(visits_in_the_yard)[0]
+        for picture in "frame", "crop":
+            assert site.ask(visit[picture]).body.startswith(b"\xff\xd8\xff")
 
 
 def test_cameras_upload_pictures_whose_plates_are_read():

@@ -1,7 +1,9 @@
 """The page's flows, in a real browser."""
 
+import signal
+
 import pytest
-from driver import TESTDATA, need_plugin, wait_for
+from driver import TESTDATA, free_port, need_plugin, wait_for
 from web_browser import Browser, webdriver
 from web_rig import serving, typed_site
 
@@ -43,6 +45,49 @@ def test_signing_in_then_an_alert_arrives_and_is_acknowledged(page, tmp_path):
         site.feed(camera=MARKUP, event="down", detail="no answer")
         page.see("This camera is down")
     page.see("Not connected")
+
+
+def test_a_silent_link_is_noticed_and_what_was_missed_is_fetched(page, tmp_path):
+    with typed_site(tmp_path) as site:
+        page.driver.get(site.url + "#watchlists")
+        page.see("Connected")
+        page.driver.execute_script(
+            """const wait = setTimeout;
+            window.delays = {4000: 600000}; // so that a toast stays
+            setTimeout = (call, time) => wait(call, delays[time] ?? time)"""
+        )
+        site.alert("a1", "KT58RXV", note="Stolen")
+        page.see("KT58RXV · wanted · Stolen")
+        site.running.process.send_signal(signal.SIGSTOP)
+        try:
+            page.driver.execute_script(
+                "delays[15000] = 200; import('./page/events.js').then((feed) => feed.connect())"
+            )
+            page.see("Not connected")
+            page.driver.execute_script("delays = {}")
+        finally:
+            site.running.process.send_signal(signal.SIGCONT)
+        site.alert("a2", "HN24WFA")
+        wait_for(lambda: page.driver.title == "(2) Vigil")
+        page.see("Connected")
+
+
+def test_no_alert_is_stuck_open_after_a_restart(page, tmp_path):
+    port = free_port()
+    with typed_site(tmp_path, listen=port) as site:
+        site.alert("a1", "KT58RXV")
+        page.driver.get(site.url)
+        page.find(".event.open")
+        for number in range(11):  # so that it is not among the newest
+            site.alert(f"later{number}", "HN24WFA")
+        wait_for(lambda: page.driver.title == "(12) Vigil")
+    with serving("serve", tmp_path / "store", "--web", 0) as elsewhere:
+        elsewhere.ask("/api/alerts/a1/acknowledge", "POST")
+    with typed_site(tmp_path, listen=port):
+        wait_for(lambda: page.driver.title == "(11) Vigil")
+    with typed_site(tmp_path, listen=port, archive=None):
+        page.click("Acknowledge all")
+        wait_for(lambda: page.driver.title == "Vigil")
 
 
 def test_search_correct_and_follow_a_plate(page, tmp_path):
@@ -93,6 +138,16 @@ def test_a_watchlist_is_added_to_edited_and_imported_into(page, tmp_path):
     ]
 
 
+def test_an_edit_leaves_a_cell_of_several_lines_as_it_is(page, tmp_path):
+    (tmp_path / "wanted.csv").write_text('plate,note,address\nAB1,old,"1 High St\nLeeds"\n')
+    with typed_site(tmp_path) as site:
+        page.driver.get(site.url + "#watchlists")
+        page.click("Edit")
+        page.type("dialog [name=note]", "Moved" + Keys.ENTER)
+        page.see("Moved")
+    assert 'AB1,Moved,"1 High St\nLeeds"' in (tmp_path / "wanted.csv").read_text()
+
+
 def test_zones_are_drawn_by_mouse_and_by_keyboard(page, tmp_path):
     with typed_site(tmp_path) as site:
         site.frame()
@@ -121,6 +176,7 @@ def test_watch_shows_the_clip_and_its_pipeline_on_a_phone(page, tmp_path):
         page.driver.get(site.url)
         page.find(".camera img[src]")
         page.find(".event.open")
+        assert page.find(".alerts").location["y"] < page.find(".camera").location["y"]
         for section, text in (
             ("Pipeline", "read_plate"),
             ("Search", "--archive"),
