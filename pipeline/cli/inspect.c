@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-static bool describe_named(const VigilPlugin *const *plugins, const char *name) {
+static bool describe_named(const VigilPlugin *const *plugins, const char *typed) {
+    g_autofree char *name = g_strdelimit(g_strdup(typed), "-", '_');
     Page page = {0};
     for (; *plugins; plugins++) {
         for (const VigilOperator *const *op = (*plugins)->operators; *op; op++)
@@ -30,8 +31,7 @@ static VigilError *inspect(VigilRegistry *registry, const char *name, bool markd
         write_overview(plugins);
     else if (!describe_named(plugins, name))
         return vigil_error_prefix(
-            vigil_registry_operator(registry, name, &(const VigilOperator *){0}),
-            "no function has that name");
+            vigil_registry_operator(registry, name, &(const VigilOperator *){0}), "not a function");
     return NULL;
 }
 

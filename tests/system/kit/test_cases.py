@@ -19,7 +19,8 @@ def test_every_config_has_a_case():
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
 def test_a_shipped_config_does_what_it_did(case):
-    for plugin, sign in {"plates": "find_plates", "xml": "xpath", "mqtt": "mqtt", "nats": "nats_"}.items():
+    signs = {"plates": "find_plates", "xml": "xpath", "mqtt": "mqtt", "nats": "nats_"}
+    for plugin, sign in signs.items():
         if sign in config_of(case).read_text():
             need_plugin(plugin)
     assert case.with_suffix(".expected.jsonl").read_text().strip()

@@ -30,5 +30,9 @@ def test_one_entry_shows_options_fields_and_arguments():
     assert re.search(r"blob_length\(\w+ blob\) -> int", vigil("inspect", "blob_length").stdout)
 
 
+def test_a_dash_stands_for_an_underscore():
+    assert vigil("inspect", "save-images").stdout == vigil("inspect", "save_images").stdout
+
+
 def test_a_mistyped_name_gets_a_suggestion():
     assert "'exif'" in vigil("inspect", "exiff", status=2).stderr
