@@ -238,10 +238,6 @@ def make(rng: Random, kind: Format, rows: list[str]) -> Plate:
     return Plate(face.picture, plain("".join(rows)), len(rows), text_box)
 
 
-def draw(rng: Random, kind: Format, rows: list[str]) -> Grey:
-    return make(rng, kind, rows).picture
-
-
 def render(rng: Random) -> Plate:
     """A random plate from any region, about 11,000 pixels in area."""
     kind = pick_format(rng)
