@@ -170,7 +170,7 @@ VigilBlob *zone_table_find(GHashTable *cameras, const char *camera) {
 VigilError *zone_parse_file(const char *path, GHashTable *cameras) {
     VigilNode *root;
     /* Names reach alerts, and a file that was pushed must not put the environment in them. */
-    VIGIL_TRY(vigil_node_load_sealed(path, NULL, &root));
+    VIGIL_TRY(vigil_node_load_as(VIGIL_LOAD_SEALED, path, NULL, &root));
     VigilError *error = parse_cameras(root, cameras);
     vigil_node_free(root);
     return error;

@@ -36,7 +36,7 @@ static void print_graph(const VigilStatus *status) {
 }
 
 static int check(const Command *self, int argc, char **argv) {
-    g_auto(Runner) runner = {0};
+    g_auto(Runner) runner = {.load_mode = VIGIL_LOAD_TO_CHECK};
     gboolean graph = false;
     const GOptionEntry options[] = {
         RUNNER_SET(runner),

@@ -12,6 +12,7 @@ struct VigilNode {
     size_t size;      /* nodes in it, counting an alias in full each time */
     char *text;       /* of a scalar */
     char *path;       /* of a scalar, where it differs from `text` */
+    bool is_unset;    /* it, or one within it, lacks a setting and is loaded only to be checked */
     GPtrArray *items; /* of a list or map */
     GPtrArray *keys;  /* of a map: scalars, for their lines */
     GPtrArray *texts; /* of a scalar or list, ended by NULL */
@@ -33,12 +34,17 @@ VigilError *node_bind_except(const VigilNode *node, const VigilOption *options,
 
 typedef struct {
     const char *const *given; /* "NAME=VALUE" */
-    bool sealed;              /* from the environment */
-    GHashTable *used;         /* the entries of `given` that were asked for */
+    VigilLoadMode mode;
+    GHashTable *used; /* the entries of `given` that were asked for */
 } Settings;
 
-/* `*result` is owned: `text` with each `${...}` replaced. `*from_outside` says whether it begins
- * with a value that the file did not supply. */
-VigilError *substitute(const char *text, Settings *settings, char **result, bool *from_outside);
+typedef struct {
+    char *text;        /* owned */
+    bool from_outside; /* it begins with a value that the file did not supply */
+    bool is_unset;
+} Substituted;
+
+/* Replaces each `${...}` in `text`. */
+VigilError *substitute(const char *text, Settings *settings, Substituted *result);
 
 #endif

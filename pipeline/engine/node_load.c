@@ -82,18 +82,19 @@ static VigilError *load_scalar(Loader *loader, bool is_key, VigilNode **node) {
         *node = node_new(VIGIL_NODE_NULL, loader->file, current_line(loader));
         return NULL;
     }
-    char *text;
-    bool from_outside;
-    VIGIL_TRY(here(loader, substitute(written, &loader->settings, &text, &from_outside)));
+    Substituted value = {0};
+    VIGIL_TRY(here(loader, substitute(written, &loader->settings, &value)));
     *node = node_new(VIGIL_NODE_SCALAR, loader->file, current_line(loader));
-    (*node)->text = text;
-    (*node)->path = resolve_path(loader, text, from_outside);
-    g_ptr_array_add((*node)->texts, text);
+    (*node)->text = value.text;
+    (*node)->path = resolve_path(loader, value.text, value.from_outside);
+    (*node)->is_unset = value.is_unset;
+    g_ptr_array_add((*node)->texts, value.text);
     return NULL;
 }
 
 static VigilError *append(VigilNode *parent, const VigilNode *key, const VigilNode *item) {
     g_assert(item);
+    parent->is_unset |= item->is_unset;
     parent->size += item->size;
     if (parent->size > MAX_NODES)
         return vigil_node_blame(parent, vigil_error_new("more than %d values", MAX_NODES));
@@ -212,7 +213,7 @@ static VigilError *load(const char *name, const char *folder, const char *yaml, 
     Loader loader = {.yaml = yaml,
                      .file = g_intern_string(name),
                      .folder = folder,
-                     .settings = {settings.given, settings.sealed, used},
+                     .settings = {settings.given, settings.mode, used},
                      .anchors = anchors};
     yaml_parser_initialize(&loader.parser);
     yaml_parser_set_input_string(&loader.parser, (const unsigned char *)yaml, strlen(yaml));
@@ -221,7 +222,7 @@ static VigilError *load(const char *name, const char *folder, const char *yaml, 
     yaml_event_delete(&loader.event);
     yaml_parser_delete(&loader.parser);
     VIGIL_TRY(error);
-    if (!settings.sealed)
+    if (settings.mode != VIGIL_LOAD_SEALED)
         warn_of_unused(&loader);
     *node = g_steal_pointer(&root);
     return NULL;
@@ -232,18 +233,15 @@ VigilError *vigil_node_parse(const char *name, const char *yaml, const char *con
     return load(name, NULL, yaml, (Settings){settings}, node);
 }
 
-static VigilError *load_file(const char *path, Settings settings, VigilNode **node) {
+VigilError *vigil_node_load_as(VigilLoadMode mode, const char *path, const char *const *settings,
+                               VigilNode **node) {
     g_autofree char *yaml = NULL;
     VIGIL_TRY(vigil_text_load(path, MAX_FILE_BYTES, &yaml, NULL));
     g_autofree char *folder = g_path_get_dirname(path);
-    return load(path, strcmp(folder, ".") == 0 ? NULL : folder, yaml, settings, node);
+    return load(path, strcmp(folder, ".") == 0 ? NULL : folder, yaml, (Settings){settings, mode},
+                node);
 }
 
 VigilError *vigil_node_load(const char *path, const char *const *settings, VigilNode **node) {
-    return load_file(path, (Settings){settings}, node);
-}
-
-VigilError *vigil_node_load_sealed(const char *path, const char *const *settings,
-                                   VigilNode **node) {
-    return load_file(path, (Settings){settings, .sealed = true}, node);
+    return vigil_node_load_as(VIGIL_LOAD_USUAL, path, settings, node);
 }

@@ -87,8 +87,8 @@ static VigilError *set_up(VigilStage *stage) {
         VigilError *error = resolve_field(stage, spec);
         VIGIL_TRY(spec->option ? vigil_stage_blame(stage, spec->option, error) : error);
     }
-    stage->needs_teardown = true;
-    if (op->setup)
+    stage->is_set_up = !stage->config || !stage->config->is_unset;
+    if (stage->is_set_up && op->setup)
         VIGIL_TRY(op->setup(stage->state, stage));
     return add_errors_output(stage);
 }
@@ -121,7 +121,7 @@ VigilError *stage_new(const char *name, const VigilOperator *op, const VigilNode
 void stage_unref(VigilStage *stage) {
     if (!stage || --stage->references)
         return;
-    if (stage->needs_teardown && stage->op->teardown)
+    if (stage->is_set_up && stage->op->teardown)
         stage->op->teardown(stage->state);
     for (int i = 0; i < stage->output_count; i++) {
         g_free(stage->outputs[i].name);

@@ -38,7 +38,7 @@ struct VigilStage {
     const Environment *environment;
     VigilNode *config;
     void *state; /* as `setup` left it */
-    bool needs_teardown;
+    bool is_set_up;
     bool batch;
 
     VigilSchema *input;

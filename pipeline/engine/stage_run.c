@@ -9,6 +9,8 @@ enum {
 }; /* an error that every frame repeats is logged this often */
 
 VigilError *instance_open(VigilStage *stage, const char *camera, Instance **result) {
+    if (!stage->is_set_up)
+        return vigil_error_new("its config lacks a setting");
     Instance *instance = g_malloc0(sizeof *instance + stage->op->state_size);
     memcpy(instance->state, stage->state, stage->op->state_size);
     VigilError *error = stage->op->open ? stage->op->open(instance->state, stage, camera) : NULL;

@@ -4,6 +4,7 @@
 #include "engine/node.h"
 
 #include <string.h>
+#include <vigil/log.h>
 
 /* The last setting of a name wins. */
 static const char *find_setting(Settings *settings, const char *name) {
@@ -18,11 +19,11 @@ static const char *find_setting(Settings *settings, const char *name) {
     return value;
 }
 
-static VigilError *expand(char *name, Settings *settings, GString *result, bool *from_outside) {
+static VigilError *expand(char *name, Settings *settings, GString *text, Substituted *result) {
     guint64 byte;
     if (g_str_has_prefix(name, "0x") &&
         g_ascii_string_to_unsigned(name + 2, 16, 1, 255, &byte, NULL)) {
-        g_string_append_c(result, (char)byte);
+        g_string_append_c(text, (char)byte);
         return NULL;
     }
     char *fallback = strstr(name, ":-");
@@ -34,23 +35,30 @@ static VigilError *expand(char *name, Settings *settings, GString *result, bool 
         return vigil_error_new("write a setting as ${name} or ${name:-default}, and a literal ${ "
                                "as $${");
     const char *value = find_setting(settings, name);
-    if (!value && !settings->sealed)
+    if (!value && settings->mode != VIGIL_LOAD_SEALED)
         value = g_getenv(name);
     if (value && !*value && fallback)
         value = NULL; /* as in the shell */
-    if (!value && !fallback && settings->sealed)
+    if (!value && !fallback && settings->mode == VIGIL_LOAD_TO_CHECK) {
+        vigil_log(VIGIL_LOG_WARNING,
+                  "${%s} has no value, so its stage is only partly checked; give it one with --set",
+                  name);
+        result->is_unset = true;
+        return NULL;
+    }
+    if (!value && !fallback && settings->mode == VIGIL_LOAD_SEALED)
         return vigil_error_new("${%s} is not among the settings that this config may read", name);
     if (!value && !fallback)
         return vigil_error_new("${%s} has no value; give it one with --set %s=VALUE", name, name);
-    if (value && !result->len)
-        *from_outside = true;
-    g_string_append(result, value ? value : fallback);
+    if (value && !text->len)
+        result->from_outside = true;
+    g_string_append(text, value ? value : fallback);
     return NULL;
 }
 
-VigilError *substitute(const char *text, Settings *settings, char **result, bool *from_outside) {
+VigilError *substitute(const char *text, Settings *settings, Substituted *result) {
     g_autoptr(GString) expanded = g_string_new(NULL);
-    *from_outside = false;
+    *result = (Substituted){0};
     while (*text) {
         if (g_str_has_prefix(text, "$${")) {
             g_string_append(expanded, "${");
@@ -60,12 +68,12 @@ VigilError *substitute(const char *text, Settings *settings, char **result, bool
             if (!end)
                 return vigil_error_new("a ${ has no closing }");
             g_autofree char *inside = g_strndup(text + 2, end - text - 2);
-            VIGIL_TRY(expand(inside, settings, expanded, from_outside));
+            VIGIL_TRY(expand(inside, settings, expanded, result));
             text = end + 1;
         } else {
             g_string_append_c(expanded, *text++);
         }
     }
-    *result = g_string_free(g_steal_pointer(&expanded), false);
+    result->text = g_string_free(g_steal_pointer(&expanded), false);
     return NULL;
 }

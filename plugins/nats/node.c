@@ -93,16 +93,16 @@ static VigilError *follow_releases(Node *node) {
     return NULL;
 }
 
-static VigilError *report(const Node *node) {
+static VigilError *report(const Node *node, bool has_stopped) {
     VigilPipeline *pipeline = node->deployment.pipeline;
     VigilStatus *status = pipeline ? vigil_pipeline_status(pipeline) : NULL;
-    json_auto_t *record =
-        json_pack("{so ss sI sI ss* sb sI sI}", "role", wire_text(node->settings->role), "vigil",
-                  VIGIL_VERSION, "release", (json_int_t)(pipeline ? node->deployment.version : 0),
-                  "tried", (json_int_t)node->tried, "refusal", node->refusal, "archive",
-                  vigil_archive_exists(node->settings->archive), "frames",
-                  (json_int_t)(status ? status->frames : 0), "failed",
-                  (json_int_t)(status ? status->failed : 0));
+    json_auto_t *record = json_pack(
+        "{sb so ss sI sI ss* sb sI sI}", "stopped", has_stopped, "role",
+        wire_text(node->settings->role), "vigil", VIGIL_VERSION, "release",
+        (json_int_t)(pipeline ? node->deployment.version : 0), "tried", (json_int_t)node->tried,
+        "refusal", node->refusal, "archive", vigil_archive_exists(node->settings->archive),
+        "frames", (json_int_t)(status ? status->frames : 0), "failed",
+        (json_int_t)(status ? status->failed : 0));
     vigil_status_free(status);
     g_autofree char *key = prefixed(NODE_KEY, node->settings->name);
     return store_put(node->link, key, record, NULL);
@@ -117,7 +117,7 @@ static VigilError *take_a_round(Node *node) {
                   node->settings->name, node->settings->role);
     }
     VIGIL_TRY(follow_releases(node));
-    VIGIL_TRY(report(node));
+    VIGIL_TRY(report(node, false));
     return node->cameras->len || g_hash_table_size(node->held)
                ? leases_round(node->leases, node->cameras)
                : NULL;
@@ -150,6 +150,8 @@ VigilError *run_node(const char *urls, const VigilNodeSettings *settings) {
     if (!error)
         serve(&node);
     leases_free(node.leases);
+    if (node.answerer)
+        vigil_error_free(report(&node, true)); /* or it falls silent */
     answerer_stop(node.answerer);
     deployment_clear(&node.deployment);
     link_free(link);

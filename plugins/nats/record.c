@@ -117,6 +117,9 @@ static VigilError *fill_field(const Record *record, const char *name, const json
         return vigil_error_new("it was sent as %s, but `fields` says %s", type_name,
                                vigil_type_name(vigil_schema_type(schema, field)));
 
+    if (json_is_null(json) && (field == VIGIL_FIELD_CAMERA || field == VIGIL_FIELD_TIME))
+        return vigil_error_new("it must not be null");
+
     if (type != VIGIL_TYPE_BLOB || json_is_null(json)) {
         VigilValue value;
         VIGIL_TRY(unwire_value(json, type, &value));

@@ -44,8 +44,12 @@ static VigilValue number(int64_t value) {
     return (VigilValue){VIGIL_TYPE_INT, .integer = value};
 }
 
+static bool has_stopped(const json_t *record) {
+    return json_is_true(json_object_get(record, "stopped"));
+}
+
 static bool is_silent(const json_t *record) {
-    return integer_at(record, "age") > SILENT_SECONDS;
+    return has_stopped(record) || integer_at(record, "age") > SILENT_SECONDS;
 }
 
 static const VigilColumn node_columns[] = {
@@ -58,9 +62,10 @@ static VigilError *node_row(const VigilClusterReceiver *to, const char *name,
                             const json_t *record) {
     int64_t release = integer_at(record, "release");
     const VigilValue row[] = {
-        text(is_silent(record) ? "silent"
-             : release         ? "running"
-                               : "waiting"),
+        text(has_stopped(record) ? "stopped"
+             : is_silent(record) ? "silent"
+             : release           ? "running"
+                                 : "waiting"),
         text(text_at(record, "role")),
         text(text_at(record, "vigil")),
         {release ? VIGIL_TYPE_TIME : VIGIL_TYPE_NULL, .time = release},
@@ -80,7 +85,7 @@ VigilError *list_nodes(Link *link, const VigilClusterReceiver *to) {
     json_t *record;
     json_object_foreach(nodes, name, record) {
         VIGIL_TRY(node_row(to, name, record));
-        if (is_silent(record))
+        if (is_silent(record) && !has_stopped(record))
             to->failed(to->data, vigil_error_new("node %s: silent for %" G_GINT64_FORMAT " seconds",
                                                  name, integer_at(record, "age")));
     }

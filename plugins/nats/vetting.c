@@ -53,7 +53,8 @@ static VigilError *check(const VigilNode *config, const VigilNodeSettings *setti
 VigilError *load_unsigned(const char *path, const VigilNodeSettings *node, VigilNode **config) {
     g_autofree char *name = g_strconcat("VIGIL_NODE=", node->name, NULL);
     g_autofree char *archive = g_strconcat("VIGIL_ARCHIVE=", node->archive, NULL);
-    VIGIL_TRY(vigil_node_load_sealed(path, (const char *[]){name, archive, NULL}, config));
+    VIGIL_TRY(
+        vigil_node_load_as(VIGIL_LOAD_SEALED, path, (const char *[]){name, archive, NULL}, config));
     VigilError *error = check(*config, node);
     if (error)
         vigil_node_free(*config);

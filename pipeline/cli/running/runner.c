@@ -13,7 +13,7 @@ static VigilError *load_config(const Runner *runner, VigilNode **config) {
     for (const char *const *setting = settings; setting && *setting; setting++)
         if (!strchr(*setting, '='))
             return vigil_error_new("--set takes NAME=VALUE");
-    return runner->path ? vigil_node_load(runner->path, settings, config)
+    return runner->path ? vigil_node_load_as(runner->load_mode, runner->path, settings, config)
                         : vigil_node_parse("", runner->yaml, settings, config);
 }
 

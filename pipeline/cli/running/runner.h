@@ -13,6 +13,7 @@ typedef struct {
     /* From the subcommand: a config file, which SIGHUP reloads, or else YAML text. */
     const char *path, *yaml;
     GStrv settings;
+    VigilLoadMode load_mode;
     bool quiet;      /* no funnel */
     bool test_alert; /* send a made-up alert to each sink instead of running */
     /* Optional; called once the pipeline is built and before it starts. */

@@ -69,9 +69,15 @@ typedef enum {
 VIGIL_API VigilError *vigil_node_load(const char *path, const char *const *settings,
                                       VigilNode **node);
 
-/* As vigil_node_load(), for a file that is not trusted with the environment's secrets. */
-VIGIL_API VigilError *vigil_node_load_sealed(const char *path, const char *const *settings,
-                                             VigilNode **node);
+typedef enum {
+    VIGIL_LOAD_USUAL,
+    VIGIL_LOAD_SEALED,   /* the file is not trusted with the environment's secrets */
+    VIGIL_LOAD_TO_CHECK, /* a `${NAME}` with no value is a warning; its stage is not set up or run
+                          */
+} VigilLoadMode;
+
+VIGIL_API VigilError *vigil_node_load_as(VigilLoadMode mode, const char *path,
+                                         const char *const *settings, VigilNode **node);
 
 /* As vigil_node_load(), from text. `name` stands for the file in errors; with an empty one they
  * give no place, which suits text that a program wrote. */

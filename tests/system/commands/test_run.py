@@ -4,7 +4,8 @@ import re
 import signal
 import subprocess
 
-from driver import ROOT, Running, json_lines, vigil, wait_for
+import pytest
+from driver import CONFIGS, ROOT, Running, json_lines, need_plugin, vigil, wait_for
 
 CONFIG = """
 stages:
@@ -43,6 +44,13 @@ def test_check_draws_the_graph_and_warns_of_an_unused_setting(tmp_path):
     result = vigil("check", write(tmp_path), "--set", "least=2", "--set", "most=3", "--graph")
     assert re.search(r'"jsonl" -> "large" \[label=".* n: int', result.stdout)
     assert "has no ${most}" in result.stderr
+
+
+@pytest.mark.parametrize("config", sorted(CONFIGS.glob("*.yaml")), ids=lambda path: path.name)
+def test_a_config_can_be_checked_but_not_run_without_its_settings(config):
+    need_plugin("plates")
+    if "has no value" in vigil("check", config).stderr:
+        assert "has no value; give it one" in vigil("run", config, status=2).stderr
 
 
 def test_sighup_takes_a_good_config_and_keeps_the_old_over_a_bad_one(tmp_path):
