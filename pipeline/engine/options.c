@@ -107,8 +107,11 @@ static VigilError *bind_default(const VigilOption *option, void *member) {
 }
 
 static VigilError *bind_option(const VigilOption *option, const VigilNode *node, void *member) {
-    if (node && node->is_unset && option->kind != VIGIL_KIND_NODE)
+    if (node && node->is_unset) {
+        if (option->kind == VIGIL_KIND_NODE)
+            *(const VigilNode **)member = node;
         return NULL;
+    }
     /* An empty value is no value, so that `${name:-}` leaves the default. */
     if (!node || node->kind == VIGIL_NODE_NULL || (node->text && !*node->text))
         return bind_default(option, member);
