@@ -9,6 +9,7 @@ enum {
     MAX_PARAMETERS = 12,
     MAX_CHOICES = 1000,
     CHOICE_SAMPLE = 2000, /* the newest rows, whose directions and lists are offered */
+    BUSY_LIST_ALERTS = 5000,
     PIECE_BYTES = 1 << 16,
 };
 
@@ -88,12 +89,24 @@ static VigilError *require_cursor(Search *search, const char *cursor) {
     return NULL;
 }
 
-static void require_list(Search *search, const char *list) {
-    VigilValue value = text_value(list);
-    if (list && search->can_join_alerts)
-        require(search, "id IN (SELECT visit FROM alerts WHERE list = ?)", &value);
-    else
+/* The visits of a quiet list are looked up and sorted. A busy one, such as a list of residents,
+ * has too many for that, and fills a page sooner if the newest visits are tried in turn. */
+static VigilError *require_list(Search *search, Request *request) {
+    const char *list = request_parameter(request, "list");
+    if (!list || !search->can_join_alerts) {
         require_equal(search, "list", list);
+        return NULL;
+    }
+    const VigilValue values[] = {text_value(list), {VIGIL_TYPE_INT, .integer = BUSY_LIST_ALERTS}};
+    json_auto_t *beyond = NULL;
+    VIGIL_TRY(store_select(request, "SELECT 1 FROM alerts WHERE list = ? LIMIT 1 OFFSET ?", values,
+                           2, &beyond));
+    require(search,
+            json_array_size(beyond)
+                ? "EXISTS (SELECT 1 FROM alerts WHERE visit = visits.id AND list = ?)"
+                : "id IN (SELECT visit FROM alerts WHERE list = ?)",
+            values);
+    return NULL;
 }
 
 static VigilError *begin_search(Request *request, const char *table, Search *search) {
@@ -109,7 +122,7 @@ static VigilError *begin_search(Request *request, const char *table, Search *sea
     static const char *const plain[] = {"id", "camera", "direction", "zone"};
     for (size_t i = 0; i < G_N_ELEMENTS(plain); i++)
         require_equal(search, plain[i], request_parameter(request, plain[i]));
-    require_list(search, request_parameter(request, "list"));
+    VIGIL_TRY(require_list(search, request));
     if (request_parameter(request, "open") && has(search, "acknowledged"))
         require(search, "acknowledged IS NULL", NULL);
     VIGIL_TRY(require_time(search, request, "from", "time >= ?"));

@@ -147,7 +147,8 @@ static VigilError *check_token(Access *self, Request *request) {
         g_autofree char *peer = peer_name(soup_server_message_get_remote_address(request->message));
         VIGIL_TRY(check_guesses(self, request, peer));
         bool right = token ? is_secret(token, self->token) : is_secret(cookie, self->cookie_value);
-        if (token ? right && from_page : !right)
+        /* Use renews the cookie, or a screen that is left on would one day stop showing alerts. */
+        if (right ? from_page : !token)
             set_cookie(self, request, right);
         if (right)
             return NULL;

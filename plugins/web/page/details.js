@@ -23,7 +23,8 @@ function bestPicture(event) {
     picture.setFrameSize(picture.image.naturalWidth, picture.image.naturalHeight);
     if (event.box) picture.drawPlates([event]);
   };
-  picture.image.onerror = () => picture.element.replaceWith(h("p.faint", "Its picture is no longer kept."));
+  picture.image.onerror = () =>
+    picture.element.replaceWith(h("p.faint", "Its picture is no longer kept."));
   picture.image.src = address(event.frame);
   return picture.element;
 }
@@ -44,7 +45,10 @@ function facts(event) {
   }).concat(Object.entries(JSON.parse(event.details || "{}")));
   return h(
     "dl.facts",
-    rows.map(([name, value]) => value && h("div", h("dt", name), h("dd", value))),
+    rows.map(
+      ([name, value]) =>
+        value && h(value.length > 30 ? "div.long" : "div", h("dt", name), h("dd", String(value))),
+    ),
   );
 }
 
@@ -61,7 +65,7 @@ function correctionForm(event, done) {
     toast("Plate corrected. The first reading is kept.");
   };
   return h(
-    "form",
+    "form.correction",
     { onsubmit: attempt(submit, problem) },
     h("div.row", field("Misread? Type the right plate", input), h("button", "Correct")),
     problem,

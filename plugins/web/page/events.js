@@ -70,7 +70,7 @@ async function catchUp() {
     stored("visits"),
   ]);
   // These may have been acknowledged elsewhere, or have left. If not, they are in the replies.
-  for (const alert of open ? wereOpen : []) if (alerts.get(alert.id) === alert) alerts.delete(alert.id);
+  for (const alert of wereOpen) if (open && alerts.get(alert.id) === alert) alerts.delete(alert.id);
   for (const [key, visit] of wereInView) if (visits.get(key) === visit) visits.delete(key);
   [events.reverse(), open, ...tables].flat().filter(Boolean).forEach(keep);
   tell("change");

@@ -116,6 +116,10 @@ function addForm(name, pastVisits, reload) {
   );
 }
 
+// A date alone lasts to the end of that day.
+const hasExpired = ({ valid_until: until }) =>
+  Boolean(until) && new Date(until.length > 10 ? until : `${until}T23:59:59`) < new Date();
+
 const entryRow = (entry, edit) =>
   h(
     "tr",
@@ -126,7 +130,7 @@ const entryRow = (entry, edit) =>
         : plate(entry.plate),
     ),
     h("td", entry.note, h("div.faint", otherColumns(entry))),
-    h("td.faint", validity(entry) || "always"),
+    h("td.faint", hasExpired(entry) && h("div.warn", "Expired"), validity(entry) || "always"),
     h("td.end", h("button", { "aria-label": `Edit ${entry.plate}`, onclick: edit }, "Edit")),
   );
 
@@ -145,6 +149,9 @@ function listEditor(name) {
   ].map((tag) => h(tag));
   const problem = problemPlace();
   const entries = table(["Plate", "Note", "Valid", ""], rows);
+  const blanks = {}; // an entry leaves out the columns in which it has nothing
+  const edit = (entry) =>
+    showEditor(name, { ...entry, details: { ...blanks, ...entry.details } }, load);
   let latest = 0;
   const load = (after) =>
     attempt(async () => {
@@ -152,9 +159,10 @@ function listEditor(name) {
       const list = await get(entriesOf(name), { find: find.value.trim(), after });
       if (mine !== latest) return;
       if (!after) fill(rows);
-      rows.append(
-        ...list.entries.map((entry) => entryRow(entry, () => showEditor(name, entry, load))),
-      );
+      for (const entry of list.entries) {
+        for (const column of Object.keys(entry.details)) blanks[column] = "";
+        rows.append(entryRow(entry, () => edit(entry)));
+      }
       entries.hidden = rows.children.length === 0;
       fill(size, counted(list.count, "entry", "entries"));
       fill(problems, problemList(list));

@@ -1,6 +1,7 @@
 // Zones: draw where to look, what to ignore, and which way is "in". Each change is saved at once.
 import { get, path, send, site } from "./api.js";
 import { attempt, button, empty, fill, h, panel, svg, toast } from "./dom.js";
+import { feed } from "./events.js";
 import { Picture } from "./picture.js";
 
 const KINDS = {
@@ -35,7 +36,7 @@ class Editor {
 
   constructor(camera, shapes, signal) {
     this.address = path`/api/cameras/${camera}/zones`;
-    this.shapes = shapes;
+    feed.addEventListener("zones", ({ detail }) => detail === camera && this.refresh(), { signal });
     this.picture = new Picture(`The picture of ${camera}`);
     const { overlay, element } = this.picture;
     overlay.append(this.draftLayer, this.handles);
@@ -44,7 +45,7 @@ class Editor {
     element.addEventListener("keydown", (event) => this.draft && this.onDraftKey(event));
     this.picture.onresize = () => this.draw();
     this.picture.follow(camera, 500, signal);
-    this.draw();
+    this.show(shapes);
   }
 
   pointOf({ clientX, clientY }) {
@@ -57,14 +58,29 @@ class Editor {
     this.saving = this.saving.then(
       attempt(async () => {
         try {
-          await send("PUT", this.address, this.shapes);
+          this.saved = JSON.stringify(await send("PUT", this.address, this.shapes));
         } catch (error) {
-          this.shapes = await get(this.address);
-          this.draw();
+          this.show(await get(this.address));
           throw error;
         }
       }),
     );
+  }
+
+  // Takes in what was drawn on another screen, which the next save would otherwise undo.
+  refresh() {
+    this.saving = this.saving.then(
+      attempt(async () => {
+        const shapes = await get(this.address);
+        if (JSON.stringify(shapes) !== this.saved) this.show(shapes);
+      }),
+    );
+  }
+
+  show(shapes) {
+    this.shapes = shapes;
+    this.saved = JSON.stringify(shapes);
+    this.draw();
   }
 
   change(edit) {

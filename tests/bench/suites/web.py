@@ -14,7 +14,7 @@ FILL = """
 CREATE TABLE visits (camera TEXT, time TIME, id TEXT, plate TEXT, direction TEXT);
 CREATE TABLE alerts (camera TEXT, time TIME, id TEXT, visit TEXT, list TEXT);
 WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000000)
-INSERT INTO visits SELECT 'gate' || i % 8, to_time(datetime(1750000000 + i * 30, 'unixepoch')),
+INSERT INTO visits SELECT 'gate' || (i % 8), to_time(datetime(1750000000 + i * 30, 'unixepoch')),
     printf('%032d', i), printf('%07X', i * 2654435761 % 268435399), iif(i % 3, 'in', 'out') FROM n;
 INSERT INTO alerts SELECT camera, time, id, id, 'wanted' FROM visits WHERE _rowid_ % 100 = 0
 """
@@ -28,7 +28,7 @@ SEARCHES = [
 
 
 def million_visits() -> Path:
-    folder = CACHE / "web-visits"
+    folder = CACHE / "web-million"
     if not folder.exists():
         unfinished = folder.with_suffix(".new")
         cost([VIGIL, "archive", "import", unfinished, "files", ROOT / "LICENSE"])

@@ -47,7 +47,8 @@ def test_a_token_is_needed_and_wrong_ones_are_limited(tmp_path):
         site.ask("/metrics", headers={"Authorization": f"Basic {basic}"})
         cookie = site.ask("/api/site", headers=BEARER | {"X-Vigil-Page": "1"}).headers["Set-Cookie"]
         assert "HttpOnly; SameSite=Strict" in cookie and TOKEN not in cookie
-        site.ask("/metrics", headers={"Cookie": "other=1; " + cookie.split(";")[0]})
+        signed_in = {"Cookie": "other=1; " + cookie.split(";")[0], "X-Vigil-Page": "1"}
+        assert site.ask("/api/cameras", headers=signed_in).headers["Set-Cookie"] == cookie
         for _ in range(10):
             site.ask("/metrics", status=401, headers={"Authorization": "Bearer mistyped"})
         site.ask("/metrics", status=429, headers=BEARER)

@@ -109,6 +109,20 @@ def test_search_filters_and_pages(site):
         site.ask(f"/api/visits?{query}", status=400)
 
 
+def test_a_busy_list_and_a_quiet_one_find_their_visits(tmp_path):
+    fill = """CREATE TABLE visits (time TIME, id TEXT, plate TEXT);
+        CREATE TABLE alerts (visit TEXT, list TEXT);
+        WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 6000)
+        INSERT INTO alerts SELECT i, iif(i % 10, 'residents', 'wanted') FROM n;
+        INSERT INTO visits SELECT '2027-01-01', visit, 'P' || visit FROM alerts WHERE _rowid_ <= 21"""
+    vigil("archive", "import", tmp_path / "store", "files", PICTURE)
+    vigil("query", "--write", tmp_path / "store", fill)
+    with serving("serve", tmp_path / "store", "--web", 0) as site:
+        assert plates(site, "list=residents&limit=3") == ["P21", "P19", "P18"]
+        assert plates(site, "list=wanted") == ["P20", "P10"]
+        assert site.ask("/api/visits.csv?list=residents").body.count(b",residents") == 19
+
+
 def test_csv_has_every_row_and_no_formula(site):
     for number in range(900):
         site.feed(event="visit", id=f"{number:0>80}", plate="AB1", camera="=1+1")

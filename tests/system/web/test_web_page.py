@@ -34,11 +34,11 @@ def test_signing_in_then_an_alert_arrives_and_is_acknowledged(page, tmp_path):
         page.see("No alerts")
         site.frame(camera=MARKUP, box=[439, 117, 82, 20], plate="LM19CZE")
         site.alert("a1", "KT58RXV", camera=MARKUP, note=MARKUP)
-        assert page.find(".camera text.box").text == "LM19CZE"
-        assert page.find(".open .note").text == page.find(".camera h2").text == MARKUP
+        assert page.read(".camera text.box") == "LM19CZE"
+        assert page.read(".open .note") == page.read(".camera h2") == MARKUP
         assert not page.all("main b") and page.driver.title == "(1) Vigil"
-        wait_for(lambda: page.find("img.crop").get_property("naturalWidth"))
-        page.find(".open .urgent").send_keys(Keys.ENTER)
+        page.use("img.crop", lambda crop: crop.get_property("naturalWidth"))
+        page.use(".open .urgent", lambda button: not button.send_keys(Keys.ENTER))
         page.see("Acknowledged")
         page.driver.refresh()
         page.see("Acknowledged")
@@ -138,14 +138,17 @@ def test_a_watchlist_is_added_to_edited_and_imported_into(page, tmp_path):
     ]
 
 
-def test_an_edit_leaves_a_cell_of_several_lines_as_it_is(page, tmp_path):
-    (tmp_path / "wanted.csv").write_text('plate,note,address\nAB1,old,"1 High St\nLeeds"\n')
+def test_an_edit_fills_an_empty_cell_and_leaves_one_of_several_lines(page, tmp_path):
+    rows = 'CD2,,Ann,,2020-01-01\nAB1,old,,"1 High St\nLeeds",\n'
+    (tmp_path / "wanted.csv").write_text("plate,note,owner,address,valid until\n" + rows)
     with typed_site(tmp_path) as site:
         page.driver.get(site.url + "#watchlists")
+        page.see("Expired")
         page.click("Edit")
+        page.type("dialog [name=owner]", "Bo")
         page.type("dialog [name=note]", "Moved" + Keys.ENTER)
         page.see("Moved")
-    assert 'AB1,Moved,"1 High St\nLeeds"' in (tmp_path / "wanted.csv").read_text()
+    assert 'AB1,Moved,Bo,"1 High St\nLeeds"' in (tmp_path / "wanted.csv").read_text()
 
 
 def test_zones_are_drawn_by_mouse_and_by_keyboard(page, tmp_path):
@@ -165,6 +168,9 @@ def test_zones_are_drawn_by_mouse_and_by_keyboard(page, tmp_path):
         address = "/api/cameras/gate/zones"
         wait_for(lambda: site.get(address)["directions"] == {"in": way_in, "out": way_in[::-1]})
         assert site.get(address)["masks"]["mask-1"][2] == pytest.approx([0.5, 0.5], abs=0.005)
+        page.see("Connected")
+        site.ask(address, "PUT", {"zones": {"elsewhere": [[0, 0], [1, 0], [1, 1]]}})
+        page.see("elsewhere")
 
 
 def test_watch_shows_the_clip_and_its_pipeline_on_a_phone(page, tmp_path):

@@ -34,18 +34,25 @@ class Browser:
     def find(self, selector):
         return wait_for(lambda: self.all(selector))[-1]
 
-    def click(self, label):
-        """The last link or button whose text has `label`, which is the open dialog's if any."""
+    def use(self, selector, action, by="css selector"):
+        """Waits until `action` gives something for the last such element, and returns that."""
 
         def attempt():
-            path = f'(//a | //button)[contains(., "{label}")]'
-            found = self.driver.find_elements("xpath", path)
+            found = self.driver.find_elements(by, selector)
             try:
-                return found and not found[-1].click()
+                return found and action(found[-1])
             except exceptions.WebDriverException:  # replaced, or not yet usable
                 return False
 
-        wait_for(attempt)
+        return wait_for(attempt)
+
+    def read(self, selector):
+        return self.use(selector, lambda element: element.text)
+
+    def click(self, label):
+        """The last link or button whose text has `label`, which is the open dialog's if any."""
+        path = f'(//a | //button)[contains(., "{label}")]'
+        self.use(path, lambda element: not element.click(), by="xpath")
 
     def type(self, selector, text):
         field = self.find(selector)
