@@ -100,8 +100,12 @@ VigilError *get_watchlists(Request *request) {
     return reply_json(request, json_pack("{so}", "watchlists", lists));
 }
 
-static json_t *describe_entry(const VigilListEntry *entry) {
+static json_t *describe_entry(const VigilListInfo *info, const VigilListEntry *entry) {
     json_t *details = json_loads(entry->details, 0, NULL);
+    for (int i = 0; i < info->column_count; i++) {
+        if (i == info->from_column || i == info->until_column) /* these have keys of their own */
+            json_object_del(details, info->columns[i]);
+    }
     return json_pack("{si so so so so so}", "line", entry->line, "plate", json_text(entry->text),
                      "note", json_text(entry->note), "valid_from", json_text(entry->valid_from),
                      "valid_until", json_text(entry->valid_until), "details",
@@ -130,7 +134,7 @@ static void add_entries(json_t *page, const VigilWatchlist *list, const char *wa
             continue;
         if ((int)json_array_size(entries) == limit)
             break;
-        json_array_append_new(entries, describe_entry(entry));
+        json_array_append_new(entries, describe_entry(vigil_watchlist_info(list), entry));
     }
     json_object_set_new(page, "entries", entries);
     json_object_set_new(page, "next", index < count ? json_integer(index) : json_null());

@@ -123,6 +123,8 @@ static void on_headers(SoupServerMessage *message, Exchange *self) {
     reply_header(request, "X-Content-Type-Options", "nosniff");
     reply_header(request, "Referrer-Policy", "same-origin");
     reply_header(request, "Cache-Control", "no-store");
+    /* libsoup ends a connection that it did not accept after one reply, but does not say so. */
+    reply_header(request, "Connection", "close");
     soup_message_body_set_accumulate(soup_server_message_get_request_body(message), FALSE);
     if (soup_server_message_get_status(message)) /* libsoup itself has refused it */
         return;

@@ -105,6 +105,14 @@ def test_bodies_and_connections_are_limited(tmp_path):
             assert last.recv(1) == b""
 
 
+def test_a_client_that_would_reuse_its_connection_loses_no_request(tmp_path):
+    with typed_site(tmp_path) as site, contextlib.closing(site.connect()) as connection:
+        for path, status in ("/metrics", 200), ("/nothing", 404), ("/healthz", 200):
+            connection.request("GET", path)
+            reply = connection.getresponse()
+            assert reply.read() and reply.status == status
+
+
 def test_mistakes_in_options_are_named(tmp_path):
     assert "not an archive" in vigil("serve", tmp_path, status=2).stderr
     with typed_site(tmp_path) as site:

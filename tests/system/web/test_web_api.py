@@ -114,7 +114,8 @@ def test_a_busy_list_and_a_quiet_one_find_their_visits(tmp_path):
         CREATE TABLE alerts (visit TEXT, list TEXT);
         WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 6000)
         INSERT INTO alerts SELECT i, iif(i % 10, 'residents', 'wanted') FROM n;
-        INSERT INTO visits SELECT '2027-01-01', visit, 'P' || visit FROM alerts WHERE _rowid_ <= 21"""
+        INSERT INTO visits SELECT '2027-01-01', visit, 'P' || visit FROM alerts
+        WHERE _rowid_ <= 21"""
     vigil("archive", "import", tmp_path / "store", "files", PICTURE)
     vigil("query", "--write", tmp_path / "store", fill)
     with serving("serve", tmp_path / "store", "--web", 0) as site:

@@ -144,6 +144,7 @@ def test_an_edit_fills_an_empty_cell_and_leaves_one_of_several_lines(page, tmp_p
     with typed_site(tmp_path) as site:
         page.driver.get(site.url + "#watchlists")
         page.see("Expired")
+        assert page.text().count("2020-01-01") == 1
         page.click("Edit")
         page.type("dialog [name=owner]", "Bo")
         page.type("dialog [name=note]", "Moved" + Keys.ENTER)
