@@ -8,9 +8,7 @@ foreach folder : [
   'sources', 'metadata', 'analysis', 'flow', 'functions', 'watchlist', 'sinks', 'alerts', 'storage',
   'app',
 ]
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
+  subdir(folder)
 endforeach
 
 builtins = configuration_data()

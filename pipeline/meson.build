@@ -6,9 +6,7 @@ install_subdir('include/vigil', install_dir: get_option('includedir'))
 pipeline_sources = []
 pipeline_dependencies = [glib, jansson, xxhash, maths]
 foreach layer : ['core', 'image', 'sql', 'archive', 'engine']
-  if fs.exists(layer / 'meson.build')
-    subdir(layer)
-  endif
+  subdir(layer)
 endforeach
 
 pipeline_library = static_library('vigil-pipeline', pipeline_sources,

@@ -55,6 +55,4 @@ foreach area : areas
   endif
 endforeach
 
-if fs.exists('fuzz/meson.build')
-  subdir('fuzz')
-endif
+subdir('fuzz')

@@ -10,17 +10,13 @@ cli_dependencies = [glib, jansson, maths]
 
 # The parts of commands that are larger than one file.
 foreach folder : ['running', 'plates', 'querying', 'kit', 'clustering']
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
+  subdir(folder)
 endforeach
 
 entries = []
 foreach name : commands
-  if fs.exists(name + '.c')
-    cli_sources += files(name + '.c')
-    entries += 'X(@0@)'.format(name)
-  endif
+  cli_sources += files(name + '.c')
+  entries += 'X(@0@)'.format(name)
 endforeach
 cli_sources += configure_file(
   output: 'command_names.h',

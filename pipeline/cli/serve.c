@@ -46,7 +46,6 @@ static int run(const Command *self, int argc, char **argv) {
         g_autofree char *text = cli_yaml_text(*path);
         g_string_append_printf(yaml, "      - %s\n", text);
     }
-    g_string_append(yaml, "  print:\n"); /* a source that nothing reads draws a warning */
     return runner_run(&(Runner){.yaml = yaml->str, .threads = 1, .quiet = true});
 }
 

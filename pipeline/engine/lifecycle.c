@@ -30,7 +30,7 @@ VigilError *open_stages(Scheduler *scheduler, const Graph *graph) {
         const Vertex *vertex = graph_vertex(graph, i);
         if (!vertex->stage->is_open && !vertex->muted)
             VIGIL_TRY(open_stage(scheduler, vertex->stage));
-        if (vertex->stage->op->run && !vertex->read_outputs)
+        if (vertex->stage->op->run && !vertex->stage->op->sink && !vertex->read_outputs)
             vigil_log(VIGIL_LOG_WARNING, "nothing reads the source '%s'", vertex->stage->name);
     }
     return NULL;

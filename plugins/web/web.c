@@ -164,6 +164,7 @@ static const VigilOperator web_operator = {
 static const VigilOperator serve_operator = {
     .name = "serve",
     .summary = "Serve the web page for an archive alone, until stopped; it emits nothing",
+    .sink = true,
     .state_size = sizeof(Web),
     .options = options,
     .setup = setup,

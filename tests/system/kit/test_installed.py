@@ -18,7 +18,6 @@ def installed(tmp_path_factory):
     install = ["meson", "install", "-C", BUILD, "--no-rebuild", "--quiet", "--destdir", root]
     subprocess.run(install, check=True)
     description = next(root.rglob("vigil.pc"))
-    description.write_text(description.read_text().replace("prefix=", f"prefix={root}", 1))
     return {
         "PATH": f"{next(root.rglob('bin/vigil')).parent}:{os.environ['PATH']}",
         "PKG_CONFIG_PATH": str(description.parent),
