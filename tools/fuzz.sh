@@ -18,8 +18,8 @@ fuzz_target() {
         "$PWD/tests/fuzz/corpus/$target"; } 2>"$log" || status=1
     rm -rf "$scratch"
 
-    [[ $status == 0 ]] || grep -Ev '^(#[0-9]+\s|INFO:|stat::)' "$log" | head -n 40 >&2
-    echo "$target: $(sed -n 's/^stat::number_of_executed_units: *//p' "$log") tries, $(tail -n 1 "$log")"
+    [[ $status == 0 ]] || grep -aEv '^(#[0-9]+\s|\sNEW_FUNC|INFO:|stat::|"|###)' "$log" | head -n 40 >&2
+    echo "$target: $(sed -n 's/^stat::number_of_executed_units: *//p' "$log" | tail -n 1) tries, $(tail -n 1 "$log")"
     return $status
 }
 
