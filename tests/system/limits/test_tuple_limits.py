@@ -16,7 +16,9 @@ def lines(*objects):
     return "".join(json.dumps(item) + "\n" for item in objects)
 
 
-def test_cameras_of_one_source(tmp_path):
+def test_cameras_of_one_source(tmp_path, monkeypatch):
+    # GLib keeps each table of interned names that it outgrows, on purpose.
+    monkeypatch.setenv("LSAN_OPTIONS", "detect_leaks=0")
     path = config(tmp_path, {"jsonl": {}, "sample": {"every": 1}, "print": {}})
     typed = lines(*({"camera": f"c{n}"} for n in range(10_001)))
     result = refused("at most 10000 cameras", "run", path, status=1, input=typed)
