@@ -155,4 +155,4 @@ def test_score_names_a_bad_line(tmp_path):
 
 def test_real_photos(tmp_path):
     result = score(shared("scenes/openalpr-us"), tmp_path / "sheet.html")
-    assert result["right"] >= 96 and result["others"] <= 21
+    assert result["right"] >= 104 and result["others"] <= 15
