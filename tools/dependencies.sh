@@ -42,7 +42,8 @@ find_conda() {
 
 # conda_create FOLDER SPEC...
 conda_create() {
-    "$(find_conda)" create --yes --quiet --prefix "$1" --override-channels -c conda-forge "${@:2}" >&2
+    "$(find_conda)" create --yes --quiet --prefix "$1" --override-channels -c conda-forge "${@:2}" >&2 ||
+        { echo "$(find_conda) could not install ${*:2} from conda-forge" >&2 && return 1; }
 }
 
 # Unpacks Microsoft's release archive into FOLDER.
@@ -70,9 +71,7 @@ need_onnxruntime() {
     echo "Installing ONNX Runtime in .deps/" >&2
     local download=$DEPS/onnxruntime-download
     rm -rf "$download"
-    if find_conda >/dev/null; then
-        conda_create "$download" 'onnxruntime-cpp=1.20.1=*cpu'
-    else
+    if ! find_conda >/dev/null || ! conda_create "$download" 'onnxruntime-cpp=1.20.1=*cpu'; then
         download_onnxruntime "$download"
     fi
     # Only this one library, so that the system's libstdc++ serves the whole process.

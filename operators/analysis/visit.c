@@ -183,9 +183,13 @@ double visit_affinity(const Visit *visit, const Look *look, const Detection *det
     return tied ? by_text : 0;
 }
 
-/* Burnt-in text stands still at the top or bottom, or jumps as its wording changes. */
+/* Burnt-in text stands still at the top or bottom, or jumps along its line as its wording changes.
+ */
 static bool may_be_caption(const Visit *visit) {
-    return !visit->left_caption_band && visit->trail.moves < 3 && !visit->still;
+    VigilBox first = visit->trail.first, last = visit->trail.last;
+    bool left_its_line =
+        fabs(box_centre(last).y - box_centre(first).y) > 0.4 * fmax(first.height, last.height);
+    return !visit->left_caption_band && visit->trail.moves < 3 && !left_its_line && !visit->still;
 }
 
 /* What is asked of a plate that was read only once or twice. */

@@ -62,6 +62,8 @@ int main(int argc, char **argv) {
      * it. */
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
     mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    /* Each heap keeps its own freed pictures, and by default every thread gets one. */
+    mallopt(M_ARENA_MAX, MAX(1, (int)g_get_num_processors() / 2));
 #endif
     if (argc < 2) {
         print_help(stderr);

@@ -17,6 +17,7 @@ from measure import CACHE, VIGIL, Row, cost
 from suites.video import FPS, Clip
 
 TRIAL_SECONDS = 15  # one round of the light clip
+KEYFRAME_SECONDS = 2
 SLACK_SECONDS = 2  # for connecting, and for a delay that is not growing
 READINGS = """
 stages:
@@ -27,11 +28,22 @@ stages:
 """
 
 
-def served(clip: Clip, through: str = "identity") -> str:
+def served(path: Path, through: str = "identity") -> str:
     return (
-        f'filesrc location="{clip.looped}" ! qtdemux ! h264parse ! {through} '
+        f'filesrc location="{path}" ! qtdemux ! h264parse ! {through} '
         "! rtph264pay name=pay0 config-interval=-1"
     )
+
+
+def staggered(clip: Clip) -> dict[str, str]:
+    """The clip from each of its keyframes, since a car does not pass every camera at once."""
+    mounts = {}
+    for second in range(0, clip.frames_once // FPS - 1, KEYFRAME_SECONDS):
+        path = CACHE / f"from-{second}-{clip.once.name}"
+        if not path.exists():
+            cost(["ffmpeg", "-ss", str(second), "-i", clip.looped, "-t", "30", "-c", "copy", path])
+        mounts[f"from{second}"] = served(path)
+    return mounts
 
 
 def first_legible(clip: Clip) -> dict[str, float]:
@@ -68,7 +80,7 @@ def latency(clip: Clip) -> Row:
     with (
         tempfile.TemporaryDirectory() as folder,
         receiver(arrivals) as hook,
-        RtspCamera(live=served(clip, "clocksync name=stamp")) as camera,
+        RtspCamera(live=served(clip.looped, "clocksync name=stamp")) as camera,
     ):
         watchlist = Path(folder) / "all.txt"
         watchlist.write_text("\n".join(legible))
@@ -96,9 +108,9 @@ def on_two_cores() -> list[str]:
     return ["taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:2]))]
 
 
-def watch(url: str, count: int) -> tuple[float, bool]:
+def watch(urls: list[str], count: int) -> tuple[float, bool]:
     """The peak megabytes for this many cameras, and whether they were held."""
-    cameras = [f"camera{number}={url}" for number in range(count)]
+    cameras = [f"camera{number}={urls[number % len(urls)]}" for number in range(count)]
     with started([*on_two_cores(), VIGIL, "watch", *cameras, "--threads", "2"]) as process:
         time.sleep(TRIAL_SECONDS + SLACK_SECONDS)
         said = process.said()
@@ -106,8 +118,8 @@ def watch(url: str, count: int) -> tuple[float, bool]:
         return process.megabytes("VmHWM"), held
 
 
-def memory(url: str) -> Iterator[Row]:
-    one, five = watch(url, 1)[0], watch(url, 5)[0]
+def memory(urls: list[str]) -> Iterator[Row]:
+    one, five = watch(urls, 1)[0], watch(urls, 5)[0]
     each = (five - one) / 4
     yield Row("Peak memory, one camera", f"{one:.0f} MB", target="120 MB", met=one <= 120)
     yield Row("Each further camera", f"{each:.0f} MB", target="30 MB", met=each <= 30)
@@ -130,10 +142,10 @@ def most(holds: Callable[[int], bool], ceiling: int) -> int:
     return low
 
 
-def cameras_held(clip: Clip, url: str) -> Row:
+def cameras_held(clip: Clip, urls: list[str]) -> Row:
     ceiling = math.ceil(2 * 1000 / FPS / clip.ms(clip.decode()))
-    bare = most(lambda count: decoding_holds(url, count), ceiling)
-    ours = most(lambda count: watch(url, count)[1], ceiling)
+    bare = most(lambda count: decoding_holds(urls[0], count), ceiling)
+    ours = most(lambda count: watch(urls, count)[1], bare)
     return Row(
         "Cameras held on two cores, with nothing shed",
         f"{ours}, {ours / max(bare, 1):.0%}",
@@ -146,6 +158,8 @@ def cameras_held(clip: Clip, url: str) -> Row:
 def rows() -> Iterator[Row]:
     yield latency(Clip("busy.mp4", 9, loops=3))
     light = Clip("light.mp4", 15, loops=4)
-    with RtspCamera(live=served(light)) as camera:
-        yield from memory(camera.url("live"))
-        yield cameras_held(light, camera.url("live"))
+    mounts = staggered(light)
+    with RtspCamera(**mounts) as camera:
+        urls = [camera.url(mount) for mount in mounts]
+        yield from memory(urls)
+        yield cameras_held(light, urls)
