@@ -7,10 +7,7 @@
 
 #define SPARSE_PERIOD (VIGIL_SECOND / 6)
 
-enum {
-    SIGHTINGS,
-    VISITS
-};
+enum { SIGHTINGS, VISITS };
 
 typedef struct {
     VigilField frame, box, box_score, plate, confidence, readings, look_box, zones, still, file,

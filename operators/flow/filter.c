@@ -3,9 +3,7 @@
 #include <vigil/expression.h>
 #include <vigil/operator.h>
 
-enum {
-    REJECTED = 1
-};
+enum { REJECTED = 1 };
 
 typedef struct {
     const char *where;

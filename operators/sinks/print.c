@@ -4,10 +4,7 @@
 #include "line.h"
 #include "writer.h"
 
-enum {
-    FORMAT_TEXT,
-    FORMAT_JSON
-};
+enum { FORMAT_TEXT, FORMAT_JSON };
 
 typedef struct {
     int format;

@@ -6,9 +6,7 @@
 #include "kinds.h"
 #include "still.h"
 
-enum {
-    PIECE = 64 << 10
-};
+enum { PIECE = 64 << 10 };
 
 static VigilError *play_still(Feed *feed, const char *path) {
     const Input *input = feed->input;

@@ -8,22 +8,11 @@
 
 #include "address.h"
 
-enum {
-    OUTPUT_FRAMES,
-    OUTPUT_EVENTS,
-    OUTPUT_RECORDING
-};
+enum { OUTPUT_FRAMES, OUTPUT_EVENTS, OUTPUT_RECORDING };
 
-enum {
-    EMIT_FRAMES,
-    EMIT_RECORDING,
-    EMIT_BOTH
-};
+enum { EMIT_FRAMES, EMIT_RECORDING, EMIT_BOTH };
 
-enum {
-    TRANSPORT_TCP,
-    TRANSPORT_UDP
-};
+enum { TRANSPORT_TCP, TRANSPORT_UDP };
 
 #define USUAL_FPS 25 /* for a stream that states no rate */
 

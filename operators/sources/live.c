@@ -13,12 +13,7 @@
 #define SETTLED_AFTER 5 /* frames */
 #define FREEZE_CHECK_EVERY (VIGIL_SECOND / 4)
 
-typedef enum {
-    STARTING,
-    UP,
-    DOWN,
-    FROZEN
-} Health;
+typedef enum { STARTING, UP, DOWN, FROZEN } Health;
 
 /* Its times are on the monotonic clock. */
 struct Live {

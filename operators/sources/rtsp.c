@@ -3,10 +3,7 @@
 #include "live.h"
 
 /* Milliseconds for which a missing packet is waited for. TCP loses and reorders none. */
-enum {
-    TCP_LATENCY = 0,
-    UDP_LATENCY = 100
-};
+enum { TCP_LATENCY = 0, UDP_LATENCY = 100 };
 
 static gboolean is_video_stream(GstElement *source, guint index, GstCaps *caps, gpointer unused) {
     return g_strcmp0(gst_structure_get_string(gst_caps_get_structure(caps, 0), "media"), "video") ==

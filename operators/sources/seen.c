@@ -10,9 +10,7 @@
 #include <unistd.h>
 #include <vigil/log.h>
 
-enum {
-    GENERATION = 1000000
-};
+enum { GENERATION = 1000000 };
 
 struct Seen {
     char *path, *old_path;

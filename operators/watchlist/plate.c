@@ -4,10 +4,7 @@
 #include <glib.h>
 #include <string.h>
 
-enum {
-    DROPPED = 0,
-    NO_MATCH = -1
-};
+enum { DROPPED = 0, NO_MATCH = -1 };
 
 /* Capitals that Unicode does not decompose: Cyrillic, Greek, then Latin with a stroke. */
 static const gunichar look_alikes[] = U"АВЕКМНОРСТУХІЈЅ"

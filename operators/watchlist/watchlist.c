@@ -153,9 +153,7 @@ static VigilTuple *begin_alert(Watchlist *self, Sighting *sighting, const char *
 
 /* Owned: a plate that is listed twice raises one alert, with the notes of all its valid rows. */
 static char *gather_notes(const VigilWatchlist *list, uint32_t entry, const VigilListQuery *query) {
-    enum {
-        MOST_ROWS = 16
-    };
+    enum { MOST_ROWS = 16 };
     g_autoptr(GPtrArray) notes = g_ptr_array_new_null_terminated(1, g_free, true);
     for (int i = 0; i < MOST_ROWS && entry != NO_ENTRY; i++, entry = list_find_next(list, entry)) {
         g_autoptr(VigilListEntry) row = vigil_watchlist_entry(list, (int)entry);

@@ -7,9 +7,7 @@
 
 #include <string.h>
 
-enum {
-    LONGEST_TABLE_NAME = 64
-};
+enum { LONGEST_TABLE_NAME = 64 };
 
 typedef struct {
     Index *index;

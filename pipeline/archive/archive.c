@@ -10,9 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum {
-    DEFAULT_PACK_SIZE = 64 << 20
-};
+enum { DEFAULT_PACK_SIZE = 64 << 20 };
 
 static const char schema[] =
     "CREATE TABLE vigil_archive (id TEXT NOT NULL, generation INTEGER NOT NULL,"

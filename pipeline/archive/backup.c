@@ -12,9 +12,7 @@
 
 #define DRAFT_INDEX INDEX_FILE ".new"
 
-enum {
-    COMPARED_BYTES = 4096
-};
+enum { COMPARED_BYTES = 4096 };
 
 typedef struct {
     Index *source;

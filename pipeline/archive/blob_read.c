@@ -8,9 +8,7 @@
 #include <vigil/frame.h>
 #include <zstd.h>
 
-enum {
-    PREFIX_LENGTH = sizeof REFERENCE_PREFIX - 1
-};
+enum { PREFIX_LENGTH = sizeof REFERENCE_PREFIX - 1 };
 
 static const char reference_key;
 

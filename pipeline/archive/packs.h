@@ -15,9 +15,7 @@ typedef struct {
 #define SELECT_CHUNKS                                                                              \
     "SELECT p.folder, c.pack, c.offset, c.size, c.checksum, c.blob FROM vigil_chunks c "           \
     "LEFT JOIN vigil_packs p ON p.id = c.pack "
-enum {
-    CHUNK_BLOB_COLUMN = 5
-};
+enum { CHUNK_BLOB_COLUMN = 5 };
 Chunk chunk_at(Cursor *cursor);
 
 /* Reads a chunk as it is stored, into CHUNK_SIZE bytes or at least its size, and checks it.

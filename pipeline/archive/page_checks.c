@@ -6,9 +6,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-enum {
-    CONTENT_SIZE = INDEX_PAGE_SIZE - PAGE_CHECK_SIZE
-};
+enum { CONTENT_SIZE = INDEX_PAGE_SIZE - PAGE_CHECK_SIZE };
 
 /* The system's VFS and files serve as they are, with three methods replaced. */
 static sqlite3_vfs *plain_vfs, checked_vfs;

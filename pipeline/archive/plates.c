@@ -7,9 +7,7 @@
 #define LIKELY_READING 0.02
 #define WILDCARDS "*?"
 
-enum {
-    PATTERN_SIZE = 2 * VIGIL_PLATE_SIZE
-};
+enum { PATTERN_SIZE = 2 * VIGIL_PLATE_SIZE };
 
 static void to_shape(char *text) {
     static const char letters[] = "OQDIZSGB", digits[] = "00012568";

@@ -7,9 +7,7 @@
 #include <vigil/log.h>
 #include <vigil/upkeep.h>
 
-enum {
-    BATCH_ROWS = 2000
-};
+enum { BATCH_ROWS = 2000 };
 
 typedef struct {
     char *name;

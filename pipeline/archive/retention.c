@@ -7,11 +7,7 @@
 #define SIZE_AFTER_PRUNING 0.9 /* of the limit, so that packs are not rewritten for every row */
 #define CHECKS_IN_A_LIFETIME 20
 
-enum {
-    ROUND_SECONDS = 1,
-    RETRY_SECONDS = 60,
-    LONGEST_AGE_CHECK_SECONDS = 3600
-};
+enum { ROUND_SECONDS = 1, RETRY_SECONDS = 60, LONGEST_AGE_CHECK_SECONDS = 3600 };
 
 struct VigilRetention {
     VigilArchive *archive;

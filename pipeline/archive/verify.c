@@ -84,11 +84,7 @@ static const char *check_reference(Verifier *verifier, Cursor *row, int column) 
     return id ? g_hash_table_lookup(verifier->damaged, &id) : "the index has no such blob";
 }
 
-enum {
-    ROWID_COLUMN,
-    LABEL_COLUMN,
-    FIRST_COLUMN
-};
+enum { ROWID_COLUMN, LABEL_COLUMN, FIRST_COLUMN };
 
 static void check_row(Verifier *verifier, const char *table, Cursor *row) {
     for (int i = FIRST_COLUMN; i < sqlite3_column_count(row); i++) {

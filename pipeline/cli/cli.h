@@ -5,11 +5,7 @@
 #include <glib.h>
 #include <vigil/pipeline.h>
 
-enum {
-    EXIT_DONE = 0,
-    EXIT_FAILED = 1,
-    EXIT_USAGE = 2
-};
+enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2 };
 
 typedef struct Command Command;
 struct Command {

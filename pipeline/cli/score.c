@@ -7,15 +7,7 @@
 
 #define SAME_PLACE 0.3 /* box overlap; people box a plate more and less tightly */
 
-typedef enum {
-    RIGHT,
-    WRONG,
-    UNREADABLE,
-    MISSED,
-    FOUND,
-    OTHER,
-    VERDICTS
-} Verdict;
+typedef enum { RIGHT, WRONG, UNREADABLE, MISSED, FOUND, OTHER, VERDICTS } Verdict;
 
 static const struct {
     const char *name, *meaning;

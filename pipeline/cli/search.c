@@ -78,10 +78,7 @@ static const VigilColumn match_columns[] = {{"match", VIGIL_TYPE_TEXT},
                                             {"list", VIGIL_TYPE_TEXT},
                                             {"entry", VIGIL_TYPE_TEXT},
                                             {"note", VIGIL_TYPE_TEXT}};
-enum {
-    MATCH_COLUMNS = G_N_ELEMENTS(match_columns),
-    MOST_COLUMNS = 16
-};
+enum { MATCH_COLUMNS = G_N_ELEMENTS(match_columns), MOST_COLUMNS = 16 };
 
 /* Passes on the visits that a list has, with what matched in place of their readings. */
 typedef struct {
@@ -160,9 +157,7 @@ static VigilError *match_row(void *data, const VigilValue *row) {
 }
 
 static int ask_with_lists(const Asker *asker, const Search *search, const char *sql, RowSink next) {
-    enum {
-        WARNINGS = 5
-    };
+    enum { WARNINGS = 5 };
     g_autoptr(GPtrArray) lists =
         g_ptr_array_new_with_free_func((GDestroyNotify)vigil_watchlist_unref);
     for (char **path = search->watchlists; *path; path++) {

@@ -5,9 +5,7 @@
 #include <string.h>
 #include <vigil/text.h>
 
-enum {
-    SHOWN_PROBLEMS = 20
-};
+enum { SHOWN_PROBLEMS = 20 };
 
 typedef struct {
     gboolean update, tap;

@@ -6,9 +6,7 @@
 #include <vigil/blob.h>
 #include <xxhash.h>
 
-enum {
-    DEFAULT_PIECE = 1 << 20
-};
+enum { DEFAULT_PIECE = 1 << 20 };
 
 typedef struct Attachment {
     struct Attachment *next;

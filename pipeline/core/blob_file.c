@@ -7,10 +7,7 @@
 #include <unistd.h>
 #include <vigil/blob.h>
 
-enum {
-    WRITER_MEMORY = 8 << 20,
-    SNIFFED_BYTES = 512
-};
+enum { WRITER_MEMORY = 8 << 20, SNIFFED_BYTES = 512 };
 
 static VigilError *system_error(void) {
     return vigil_error_new("%s", g_strerror(errno));

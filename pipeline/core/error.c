@@ -11,9 +11,7 @@ struct VigilError {
 
 /* Messages quote their input, and the cause may stand before or after it. */
 static void cut_the_middle(char *text) {
-    enum {
-        KEPT_AT_EACH_END = 1000
-    };
+    enum { KEPT_AT_EACH_END = 1000 };
     glong length = g_utf8_strlen(text, -1);
     if (length > 2 * KEPT_AT_EACH_END + 10) {
         const char *tail = g_utf8_offset_to_pointer(text, length - KEPT_AT_EACH_END);

@@ -6,9 +6,7 @@
 
 /* Replacing a shorter secret wherever its letters occur would garble messages, and the gaps would
  * give it away. Inside a URL it is hidden all the same. */
-enum {
-    SHORTEST_SECRET = 4
-};
+enum { SHORTEST_SECRET = 4 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static GPtrArray *secrets; /* longest first, since one may contain another */

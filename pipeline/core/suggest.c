@@ -4,9 +4,7 @@
 #include <stdint.h>
 #include <string.h>
 
-enum {
-    LONGEST_NAME = 64
-};
+enum { LONGEST_NAME = 64 };
 
 static size_t edit_distance(const char *a, const char *b) {
     size_t length = strlen(b);

@@ -6,11 +6,7 @@
 #include <glib.h>
 #include <string.h>
 
-typedef enum {
-    BORROWED,
-    OWNED,
-    ABSENT
-} Holding;
+typedef enum { BORROWED, OWNED, ABSENT } Holding;
 
 struct VigilTuple {
     atomic_int references;

@@ -1,9 +1,7 @@
 /* The thread of a stage that waits for disks or peers, so that no worker does. */
 #include "engine/scheduler.h"
 
-enum {
-    MOST_JOBS_PER_FLUSH = 4096
-};
+enum { MOST_JOBS_PER_FLUSH = 4096 };
 
 struct BlockingThread {
     Scheduler *scheduler;

@@ -5,9 +5,7 @@
 #include <sched.h>
 #include <string.h>
 
-enum {
-    MAX_STAGES = 100000
-};
+enum { MAX_STAGES = 100000 };
 
 typedef struct {
     const VigilNode *stages, *aliases, *plugin_dirs;

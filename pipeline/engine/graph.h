@@ -7,9 +7,7 @@
 
 #include <vigil/pipeline.h>
 
-enum {
-    MAX_THREADS = 256
-};
+enum { MAX_THREADS = 256 };
 
 typedef struct Vertex Vertex;
 

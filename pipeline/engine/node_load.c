@@ -9,11 +9,7 @@
 #include <vigil/text.h>
 #include <yaml.h>
 
-enum {
-    MAX_FILE_BYTES = 16 << 20,
-    MAX_DEPTH = 32,
-    MAX_NODES = 1000000
-};
+enum { MAX_FILE_BYTES = 16 << 20, MAX_DEPTH = 32, MAX_NODES = 1000000 };
 
 typedef struct {
     yaml_parser_t parser;

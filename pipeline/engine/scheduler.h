@@ -104,12 +104,7 @@ struct VigilSource {
     VigilStage *stage;
     GHashTable *cameras; /* by interned id */
     pthread_t thread;
-    enum {
-        SOURCE_WAITING,
-        SOURCE_RUNNING,
-        SOURCE_RETURNED,
-        SOURCE_JOINED
-    } phase;
+    enum { SOURCE_WAITING, SOURCE_RUNNING, SOURCE_RETURNED, SOURCE_JOINED } phase;
     bool on_standby;
     bool muted; /* with all of its cameras */
     atomic_bool stopping;

@@ -8,9 +8,7 @@
 #include <stdatomic.h>
 #include <vigil/registry.h>
 
-enum {
-    MAX_OUTPUTS = 64
-}; /* with `errors`; one bit each in a mask */
+enum { MAX_OUTPUTS = 64 }; /* with `errors`; one bit each in a mask */
 
 /* What all stages of a pipeline share. */
 typedef struct {

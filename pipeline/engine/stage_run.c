@@ -4,9 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum {
-    REPEAT_SECONDS = 10
-}; /* an error that every frame repeats is logged this often */
+enum { REPEAT_SECONDS = 10 }; /* an error that every frame repeats is logged this often */
 
 VigilError *instance_open(VigilStage *stage, const char *camera, Instance **result) {
     if (!stage->is_set_up)

@@ -14,12 +14,7 @@
 #define OR_PASS_OVER "|(?:'[^']*+'|--.*+|[-+*/%]\\s*+\\w++)(*SKIP)(*FAIL)"
 #define TIME_COLUMN "(time|first_seen|last_seen)"
 
-enum {
-    OPERAND_FIRST,
-    LITERAL_FIRST,
-    NAMED_CALL,
-    PATTERNS
-};
+enum { OPERAND_FIRST, LITERAL_FIRST, NAMED_CALL, PATTERNS };
 
 static const char *const patterns[PATTERNS] = {
     "\\b(?=" OPERAND COMPARED LITERAL ")\\w++" OR_PASS_OVER,

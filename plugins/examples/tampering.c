@@ -3,20 +3,9 @@
 #include <math.h>
 #include <vigil/operator.h>
 
-enum {
-    WIDTH = 32,
-    HEIGHT = 18,
-    PIXELS = WIDTH * HEIGHT
-};
-enum {
-    FRAMES,
-    EVENTS
-};
-typedef enum {
-    USUAL,
-    COVERED,
-    MOVED
-} Condition;
+enum { WIDTH = 32, HEIGHT = 18, PIXELS = WIDTH * HEIGHT };
+enum { FRAMES, EVENTS };
+typedef enum { USUAL, COVERED, MOVED } Condition;
 
 /* Shadows move, so the usual view follows the picture, over about this long. */
 #define LEARNING_SECONDS 300.0

@@ -8,11 +8,7 @@
 #include <string.h>
 #include <vigil/autoptr.h>
 
-enum {
-    QUERIES_AT_ONCE = 4,
-    QUERIES_WAITING = 64,
-    BATCH_BYTES = 64 << 10
-};
+enum { QUERIES_AT_ONCE = 4, QUERIES_WAITING = 64, BATCH_BYTES = 64 << 10 };
 
 struct Answerer {
     Link *link;

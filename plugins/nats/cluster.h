@@ -9,9 +9,7 @@
 #define NODE_KEY "node."           /* in the store, then the node's name: what it says of itself */
 #define NODE_SUBJECT "vigil.node." /* then its name: where it takes requests */
 
-enum {
-    QUERY_SECONDS = 60
-};
+enum { QUERY_SECONDS = 60 };
 
 VigilError *ask_nodes(Link *link, const char *sql, const VigilClusterReceiver *to);
 VigilError *fetch_blob(Link *link, const char *node, const char *reference,

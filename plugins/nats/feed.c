@@ -8,9 +8,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum {
-    POLL_MS = 200
-};
+enum { POLL_MS = 200 };
 
 /* Where a record begins, and the camera's time there. */
 typedef struct {

@@ -4,9 +4,7 @@
 #include <string.h>
 #include <vigil/log.h>
 
-enum {
-    ROUNDS_TO_EXPIRE = 8
-};
+enum { ROUNDS_TO_EXPIRE = 8 };
 
 /* A key as it was last seen. */
 typedef struct {

@@ -4,9 +4,7 @@
 #include <vigil/log.h>
 #include <vigil/text.h>
 
-enum {
-    CLUSTER_REPLICAS = 3
-};
+enum { CLUSTER_REPLICAS = 3 };
 
 Link *link_new(const char *urls) {
     g_auto(GStrv) each = g_strsplit(urls, ",", -1);

@@ -124,9 +124,7 @@ static VigilError *take_a_round(Node *node) {
 }
 
 static void serve(Node *node) {
-    enum {
-        NAPS_A_ROUND = 10
-    };
+    enum { NAPS_A_ROUND = 10 };
     bool in_trouble = false;
     for (int nap = 0; !node->settings->should_stop(); nap = (nap + 1) % NAPS_A_ROUND) {
         if (!nap)

@@ -5,10 +5,7 @@
 #include <string.h>
 #include <vigil/frame.h>
 
-enum {
-    FORMAT = 1,
-    MAX_HEADER = 16 << 20
-};
+enum { FORMAT = 1, MAX_HEADER = 16 << 20 };
 
 /* Adds the field to the header, and its blob to `blobs`. */
 static VigilError *describe_field(const VigilTuple *tuple, VigilField field, json_t *header,

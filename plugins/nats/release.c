@@ -4,9 +4,7 @@
 
 #include <string.h>
 
-enum {
-    MAX_FILE_BYTES = 256 << 20
-};
+enum { MAX_FILE_BYTES = 256 << 20 };
 
 static char *file_key(const char *role, const char *hash, const char *part) {
     g_autofree char *prefix = prefixed("file.", role);

@@ -8,10 +8,7 @@
 #include <string.h>
 #include <vigil/log.h>
 
-enum {
-    SILENT_SECONDS = 10,
-    APPLY_SECONDS = 30
-};
+enum { SILENT_SECONDS = 10, APPLY_SECONDS = 30 };
 
 /* `*values` is owned even after a failure: those of the keys that begin with `prefix`, by the rest
  * of the key with its tokens decoded, each with its "age". */

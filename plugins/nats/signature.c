@@ -5,9 +5,7 @@
 #include <openssl/pem.h>
 #include <string.h>
 
-enum {
-    SIGNATURE_BYTES = 64
-};
+enum { SIGNATURE_BYTES = 64 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(EVP_PKEY, EVP_PKEY_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(EVP_MD_CTX, EVP_MD_CTX_free)

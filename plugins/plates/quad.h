@@ -33,10 +33,7 @@ Quad quad_grow(Quad quad, double margin_x, double margin_y);
 const char *quad_format(Quad quad, char text[QUAD_TEXT_SIZE]);
 bool quad_parse(const char *text, Quad *quad);
 
-typedef enum {
-    OUTSIDE_GREY,
-    OUTSIDE_EDGE
-} Outside;
+typedef enum { OUTSIDE_GREY, OUTSIDE_EDGE } Outside;
 
 /* Fills `width` by `height` bytes with the luma inside the quad. */
 VigilError *quad_straighten(VigilBlob *frame, Quad quad, Outside outside, uint8_t *pixels,

@@ -6,11 +6,7 @@
 #include "quad.h"
 #include "readings.h"
 
-typedef enum {
-    RECOGNISER_VIGIL,
-    RECOGNISER_SLOTS,
-    RECOGNISER_PADDLE
-} RecogniserKind;
+typedef enum { RECOGNISER_VIGIL, RECOGNISER_SLOTS, RECOGNISER_PADDLE } RecogniserKind;
 
 typedef struct {
     Model model;

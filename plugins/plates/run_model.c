@@ -9,11 +9,7 @@
 
 #define USUAL_SIDE 224
 
-enum {
-    KIND_AUTO,
-    KIND_DETECTOR,
-    KIND_CLASSIFIER
-};
+enum { KIND_AUTO, KIND_DETECTOR, KIND_CLASSIFIER };
 static const char *const kinds[] = {"auto", "detector", "classifier", NULL};
 
 static const char *const scalings[] = {"unit", "imagenet", "signed", "bytes", NULL};

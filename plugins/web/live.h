@@ -31,9 +31,7 @@ typedef struct {
 
 Picture live_picture(Live *live, const char *camera);
 
-enum {
-    EVENT_PICTURES = 2
-};
+enum { EVENT_PICTURES = 2 };
 extern const char *const event_picture_names[EVENT_PICTURES];
 
 /* Keeps a copy of `event`, and takes `pictures`, any of which may be NULL. */

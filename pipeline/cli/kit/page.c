@@ -3,10 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum {
-    LINE_WIDTH = 100,
-    LEAST_TEXT_WIDTH = 40
-};
+enum { LINE_WIDTH = 100, LEAST_TEXT_WIDTH = 40 };
 
 static void begin_block(Page *page) {
     if (page->begun)

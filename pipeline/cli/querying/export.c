@@ -12,9 +12,7 @@
 
 #define MANIFEST "manifest.jsonl"
 
-enum {
-    LONGEST_NAME = 200
-};
+enum { LONGEST_NAME = 200 };
 
 typedef struct {
     int64_t offset, length, piece;

@@ -8,9 +8,7 @@
 
 #define CLEAR_LINE "\033[K"
 
-enum {
-    MOST_SOURCE_ROWS = 8
-};
+enum { MOST_SOURCE_ROWS = 8 };
 
 static void log_over_progress(VigilLogLevel level, const char *line, void *unused) {
     fprintf(stderr, CLEAR_LINE "%s\n", line);

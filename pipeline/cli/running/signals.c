@@ -6,9 +6,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-enum {
-    DRAIN_SECONDS = 20
-};
+enum { DRAIN_SECONDS = 20 };
 
 static atomic_int stop_signal, reload_wanted;
 static bool began_on_terminal;

@@ -1,10 +1,7 @@
 /* `--test-alert`: proves a set-up without waiting for a car. */
 #include "running/report.h"
 
-enum {
-    PICTURE_WIDTH = 320,
-    PICTURE_HEIGHT = 180
-};
+enum { PICTURE_WIDTH = 320, PICTURE_HEIGHT = 180 };
 
 typedef struct {
     char *id;

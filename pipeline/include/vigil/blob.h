@@ -9,11 +9,7 @@ VIGIL_BEGIN_DECLS
 
 typedef struct VigilBlob VigilBlob;
 
-typedef enum {
-    VIGIL_BLOB_BINARY,
-    VIGIL_BLOB_TEXT,
-    VIGIL_BLOB_XML
-} VigilBlobKind;
+typedef enum { VIGIL_BLOB_BINARY, VIGIL_BLOB_TEXT, VIGIL_BLOB_XML } VigilBlobKind;
 
 #define VIGIL_MEDIA_BINARY "application/octet-stream"
 #define VIGIL_MEDIA_TEXT "text/plain"

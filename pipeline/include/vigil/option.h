@@ -57,12 +57,7 @@ typedef struct {
 #define VIGIL_OPTION_LIST(S, m) VIGIL_OPTION(S, m, LIST, const char *const *)
 #define VIGIL_OPTION_NODE(S, m) VIGIL_OPTION(S, m, NODE, const VigilNode *)
 
-typedef enum {
-    VIGIL_NODE_NULL,
-    VIGIL_NODE_SCALAR,
-    VIGIL_NODE_LIST,
-    VIGIL_NODE_MAP
-} VigilNodeKind;
+typedef enum { VIGIL_NODE_NULL, VIGIL_NODE_SCALAR, VIGIL_NODE_LIST, VIGIL_NODE_MAP } VigilNodeKind;
 
 /* `*node` is owned. `settings` are "NAME=VALUE" texts ended by NULL, or NULL for none; `${NAME}`
  * takes one of them, else the environment, else the default in `${NAME:-default}`. */

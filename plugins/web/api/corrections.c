@@ -118,13 +118,7 @@ typedef struct {
     int count;
 } Export;
 
-enum {
-    PLATE,
-    ORIGINAL,
-    BOX,
-    FRAME,
-    CROP
-};
+enum { PLATE, ORIGINAL, BOX, FRAME, CROP };
 
 /* Takes `label`. */
 static VigilError *append_picture(GString *tar, const char *name, const VigilValue *picture,

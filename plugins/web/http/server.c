@@ -93,9 +93,7 @@ VigilError *server_start(const Endpoint *endpoint, const char *purpose, const Ro
 }
 
 static void drain(GMainContext *context) {
-    enum {
-        MAX_ROUNDS = 100
-    }; /* a client that keeps sending must not keep the process */
+    enum { MAX_ROUNDS = 100 }; /* a client that keeps sending must not keep the process */
     for (int round = 0; round < MAX_ROUNDS && g_main_context_iteration(context, FALSE); round++)
         continue;
 }

@@ -14,12 +14,7 @@ static const char yaml[] =
     "  push: {listen: 0, cameras: gate}\n"
     "  serve: {listen: 0, token: the-right-token}\n"
     "  web: {from: push, listen: 0, archive: store, watchlists: list.csv, zones: zones.yaml}\n";
-enum {
-    UPLOADS,
-    GUARDED,
-    SITE,
-    SERVERS
-};
+enum { UPLOADS, GUARDED, SITE, SERVERS };
 
 static VigilRegistry *registry;
 static VigilPipeline *pipeline;

@@ -6,10 +6,7 @@
 #include <string.h>
 #include <vigil/app.h>
 
-enum {
-    WIDTH = 320,
-    HEIGHT = 180
-};
+enum { WIDTH = 320, HEIGHT = 180 };
 
 static const char yaml[] = "stages:\n"
                            "  app:\n"

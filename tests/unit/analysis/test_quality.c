@@ -2,9 +2,7 @@
 
 #include <vigil/harness.h>
 
-enum {
-    SIDE = 64
-};
+enum { SIDE = 64 };
 
 typedef struct {
     double brightness, contrast, sharpness;

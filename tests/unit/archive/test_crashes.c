@@ -9,21 +9,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum {
-    KILLS = 200,
-    ROWS_A_ROUND = 3,
-    ROWS_KEPT = 7,
-    PACK_SIZE = 16 << 10
-};
+enum { KILLS = 200, ROWS_A_ROUND = 3, ROWS_KEPT = 7, PACK_SIZE = 16 << 10 };
 
-typedef enum {
-    WRITING,
-    PRUNING,
-    COMPACTING,
-    MOVING,
-    BACKING_UP,
-    PHASES
-} Phase;
+typedef enum { WRITING, PRUNING, COMPACTING, MOVING, BACKING_UP, PHASES } Phase;
 
 /* What the workload has been promised, and what it has asked for. */
 typedef struct {

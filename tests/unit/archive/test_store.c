@@ -40,9 +40,7 @@ static void every_type_comes_back_and_tables_gain_columns(void **state) {
 }
 
 static void any_range_reads_back_across_chunks_and_packs(void **state) {
-    enum {
-        CHUNK = 256 << 10
-    };
+    enum { CHUNK = 256 << 10 };
     static const int lengths[] = {1, CHUNK - 1, CHUNK, CHUNK + 1, 4 * CHUNK + 77};
     g_autoptr(VigilArchive) archive = new_archive("ranges");
     g_autoptr(GRand) chance = g_rand_new_with_seed(1);

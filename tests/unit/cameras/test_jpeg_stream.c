@@ -62,9 +62,7 @@ static void a_thumbnail_is_part_of_its_frame(void **state) {
 }
 
 static void an_endless_frame_is_dropped_at_the_limit(void **state) {
-    enum {
-        PIECE = 1 << 20
-    };
+    enum { PIECE = 1 << 20 };
     g_auto(JpegStream) stream = {0};
     g_autofree uint8_t *zeros = g_malloc0(PIECE);
     jpeg_stream_add(&stream, "\xff\xd8\xff", 3);

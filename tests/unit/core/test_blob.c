@@ -66,10 +66,7 @@ static void a_file_that_changes_is_an_error_but_a_copy_survives(void **unused) {
 }
 
 static void a_writer_gives_the_same_content_past_its_memory(void **unused) {
-    enum {
-        PIECE = 1000003,
-        PIECES = 10
-    };
+    enum { PIECE = 1000003, PIECES = 10 };
     g_autofree uint8_t *bytes = g_malloc(PIECE * PIECES);
     for (size_t i = 0; i < PIECE * PIECES; i++)
         bytes[i] = i % 251;

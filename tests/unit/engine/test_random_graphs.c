@@ -4,9 +4,7 @@
 
 #include <string.h>
 
-enum {
-    GRAPHS = 60
-};
+enum { GRAPHS = 60 };
 
 static void append_inputs(GString *yaml, GRand *random, const GPtrArray *streams) {
     int first = g_rand_int_range(random, 0, (int)streams->len);

@@ -5,9 +5,7 @@
 
 #include <jpeglib.h>
 
-enum {
-    SIDE = 96
-};
+enum { SIDE = 96 };
 
 static VigilError *try_view(VigilBlob *frame, VigilView view) {
     VigilImage image;

@@ -3,9 +3,7 @@
 #include <stdatomic.h>
 #include <vigil/app.h>
 
-enum {
-    PUSHES = 500
-};
+enum { PUSHES = 500 };
 
 typedef struct {
     VigilRegistry *registry;

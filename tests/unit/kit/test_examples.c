@@ -2,11 +2,7 @@
 
 #include <vigil/harness.h>
 
-typedef enum {
-    BLANK,
-    ACROSS,
-    DOWN
-} Scene;
+typedef enum { BLANK, ACROSS, DOWN } Scene;
 
 /* Takes the planes' memory. */
 static void push(VigilHarness *harness, int second, VigilPlanes planes) {

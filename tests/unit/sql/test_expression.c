@@ -189,9 +189,7 @@ static void blob_functions(void **state) {
 }
 
 static void blob_contains_finds_a_part_across_any_seam(void **state) {
-    enum {
-        SIZE = 1 << 19
-    };
+    enum { SIZE = 1 << 19 };
     for (int at = SIZE / 2 - 7; at <= SIZE / 2 + 1; at++) {
         char *bytes = g_malloc0(SIZE);
         g_strlcpy(bytes + at, "needle", 7);

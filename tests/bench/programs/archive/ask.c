@@ -9,9 +9,7 @@
 #include <vigil/archive.h>
 #include <vigil/registry.h>
 
-enum {
-    RUNS = 9
-};
+enum { RUNS = 9 };
 
 static void must(VigilError *error) {
     if (error)

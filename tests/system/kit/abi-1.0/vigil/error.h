@@ -9,7 +9,8 @@ VIGIL_BEGIN_DECLS
 typedef struct VigilError VigilError;
 
 /* Owned. Write the cause in lower case with no full stop: "gate.jpg: the file is empty". */
-VIGIL_API VIGIL_MUST_CHECK VigilError *vigil_error_new(const char *format, ...) VIGIL_PRINTF(1, 2);
+VIGIL_API VIGIL_MUST_CHECK VigilError *vigil_error_new(const char *format, ...) VIGIL_PRINTF(1, 2)
+    __attribute__((returns_nonnull));
 
 /* Takes `error` and returns it as "PLACE: message". NULL stays NULL, so it can wrap any call. */
 VIGIL_API VIGIL_MUST_CHECK VigilError *vigil_error_prefix(VigilError *error, const char *format,

@@ -38,10 +38,7 @@ VIGIL_API VigilError *vigil_frame_wrap(const VigilPlanes *planes, VigilRelease r
 /* Reads no more than the header. */
 VIGIL_API VigilError *vigil_frame_size(VigilBlob *frame, int *width, int *height);
 
-typedef enum {
-    VIGIL_LUMA,
-    VIGIL_RGB
-} VigilPixelFormat;
+typedef enum { VIGIL_LUMA, VIGIL_RGB } VigilPixelFormat;
 
 /* What to look at. All zero is the whole frame's luma at full size. */
 typedef struct {

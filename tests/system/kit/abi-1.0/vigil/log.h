@@ -6,11 +6,7 @@
 
 VIGIL_BEGIN_DECLS
 
-typedef enum {
-    VIGIL_LOG_INFO,
-    VIGIL_LOG_WARNING,
-    VIGIL_LOG_ERROR
-} VigilLogLevel;
+typedef enum { VIGIL_LOG_INFO, VIGIL_LOG_WARNING, VIGIL_LOG_ERROR } VigilLogLevel;
 
 /* Writes one line, without secrets or control characters, to the handler or standard error. */
 VIGIL_API void vigil_log(VigilLogLevel level, const char *format, ...) VIGIL_PRINTF(2, 3);

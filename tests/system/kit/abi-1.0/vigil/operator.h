@@ -100,6 +100,10 @@ typedef struct {
     /* From another thread, at any time between `open` and `close`: makes a blocked `run` return.
      * Not needed if `run` blocks only in the calls of <vigil/source.h>. */
     void (*interrupt)(void *state);
+
+    /* For a blocking sink: the stages below it in the config get a tuple only once this one has
+     * flushed it, so that an alert that was printed is also one that a kill cannot lose. */
+    bool write_ahead;
 } VigilOperator;
 
 VIGIL_END_DECLS

@@ -57,17 +57,22 @@ typedef struct {
 #define VIGIL_OPTION_LIST(S, m) VIGIL_OPTION(S, m, LIST, const char *const *)
 #define VIGIL_OPTION_NODE(S, m) VIGIL_OPTION(S, m, NODE, const VigilNode *)
 
-typedef enum {
-    VIGIL_NODE_NULL,
-    VIGIL_NODE_SCALAR,
-    VIGIL_NODE_LIST,
-    VIGIL_NODE_MAP
-} VigilNodeKind;
+typedef enum { VIGIL_NODE_NULL, VIGIL_NODE_SCALAR, VIGIL_NODE_LIST, VIGIL_NODE_MAP } VigilNodeKind;
 
 /* `*node` is owned. `settings` are "NAME=VALUE" texts ended by NULL, or NULL for none; `${NAME}`
  * takes one of them, else the environment, else the default in `${NAME:-default}`. */
 VIGIL_API VigilError *vigil_node_load(const char *path, const char *const *settings,
                                       VigilNode **node);
+
+typedef enum {
+    VIGIL_LOAD_USUAL,
+    VIGIL_LOAD_SEALED,   /* the file is not trusted with the environment's secrets */
+    VIGIL_LOAD_TO_CHECK, /* a `${NAME}` with no value is a warning; its stage is not set up or run
+                          */
+} VigilLoadMode;
+
+VIGIL_API VigilError *vigil_node_load_as(VigilLoadMode mode, const char *path,
+                                         const char *const *settings, VigilNode **node);
 
 /* As vigil_node_load(), from text. `name` stands for the file in errors; with an empty one they
  * give no place, which suits text that a program wrote. */
@@ -85,6 +90,9 @@ VIGIL_API const char *vigil_node_key(const VigilNode *node, int index);
 
 /* NULL if `node` is not a map with that key. */
 VIGIL_API const VigilNode *vigil_node_get(const VigilNode *node, const char *key);
+
+/* The same for an option, whose case does not matter, nor `-` for `_`. */
+VIGIL_API const VigilNode *vigil_node_option(const VigilNode *node, const char *option);
 
 /* NULL unless `node` is a scalar. */
 VIGIL_API const char *vigil_node_text(const VigilNode *node);

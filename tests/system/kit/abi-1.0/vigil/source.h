@@ -47,6 +47,13 @@ VIGIL_API VigilTuple *vigil_camera_tuple(VigilCamera *camera, int output, VigilT
  * source should return from `run`. */
 VIGIL_API bool vigil_camera_emit(VigilCamera *camera, VigilTuple *tuple);
 
+/* As vigil_camera_emit(), but time stays where it is: for a source that relays its own ticks. */
+VIGIL_API bool vigil_camera_relay(VigilCamera *camera, VigilTuple *tuple);
+
+/* While a camera is muted, what it emits runs through the stages but reaches no sink, and nor does
+ * its end. Emitting again what has been handled, muted, rebuilds the stages' state. */
+VIGIL_API void vigil_camera_mute(VigilCamera *camera, bool muted);
+
 /* Moves the camera's time on without a tuple. Time never moves back. */
 VIGIL_API void vigil_camera_tick(VigilCamera *camera, VigilTime time);
 

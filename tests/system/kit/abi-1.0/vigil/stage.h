@@ -4,6 +4,7 @@
 #define VIGIL_STAGE_H
 
 #include <vigil/function.h>
+#include <vigil/option.h>
 #include <vigil/schema.h>
 
 VIGIL_BEGIN_DECLS
@@ -22,6 +23,9 @@ VIGIL_API VigilSchema *vigil_stage_output(VigilStage *stage, int index);
 
 /* Setup: adds an output that begins with the input's fields, and gives its place. */
 VIGIL_API VigilError *vigil_stage_add_output(VigilStage *stage, const char *name, int *index);
+
+/* Setup: adds to an output the fields that a config declares, as a map of `NAME: TYPE`. */
+VIGIL_API VigilError *vigil_stage_declare(VigilStage *stage, int output, const VigilNode *fields);
 
 /* Setup: says that this source reads something finite, and so may wait for others to finish before
  * it starts. A thousand files then do not open a thousand decoders. */
