@@ -98,7 +98,9 @@ def rows() -> Iterator[Row]:
         all_fused += fused
         all_single += single
     total = compared("all", all_fused, all_single)
-    total.target = "a greater lead of right over wrong"
-    total.met = all_fused["right"] - all_fused["wrong"] > all_single["right"] - all_single["wrong"]
+    total.target = "more right, and no more wrong"
+    total.met = (
+        all_fused["right"] > all_single["right"] and all_fused["wrong"] <= all_single["wrong"]
+    )
     yield total
     yield from calibration(all_visits)
