@@ -9,7 +9,7 @@ BUILD_PACKAGES=(
     libmosquitto-dev libnats-dev libssl-dev
 )
 TEST_PACKAGES=(
-    libcmocka-dev g++ git python3-pytest python3-pil ffmpeg chromium chromium-driver python3-selenium
+    libcmocka-dev g++ git python3-pytest python3-pil ffmpeg chromium chromium-sandbox chromium-driver python3-selenium
     python3-gi gir1.2-gst-rtsp-server-1.0 openssl gstreamer1.0-tools
     gstreamer1.0-plugins-ugly libgstrtspserver-1.0-dev mosquitto mosquitto-clients nats-server
 )
