@@ -49,7 +49,7 @@ typedef struct {
 struct Background {
     VigilBox frame;
     int width, height, columns, rows, watched;
-    float sensitivity, gain, noise_scale;
+    float sensitivity, gain, noise_scale, brightness;
     double age;
     float *learned;
     uint8_t *current, *previous;
@@ -181,7 +181,8 @@ static void measure_light(Background *self) {
         }
     }
     self->gain = now / then;
-    float variance = squares / count - (sum / count) * (sum / count);
+    self->brightness = sum / count;
+    float variance = squares / count - self->brightness * self->brightness;
     self->noise_scale = CLAMP(variance / (USUAL_CONTRAST * USUAL_CONTRAST), 0.15F, 1);
 }
 
@@ -262,7 +263,8 @@ static Movement find_movement(Background *self) {
     if (count == 0)
         return (Movement){0};
     return (Movement){(double)count / self->watched, (double)fresh / count,
-                      span_box(self, moving, 0, 0), span_box(self, recent, 2, 1.5)};
+                      span_box(self, moving, 0, 0), span_box(self, recent, 2, 1.5),
+                      self->brightness};
 }
 
 Movement background_compare(Background *self, const VigilImage *thumbnail) {

@@ -13,6 +13,7 @@ typedef struct {
     double fresh;      /* the share of that which began to move only a moment ago */
     VigilBox box;      /* around what moves */
     VigilBox look_box; /* with a margin, and around what moved a moment ago too */
+    double brightness; /* of the whole picture, 0 to 255 */
 } Movement;
 
 /* Owned: a background that begins as `thumbnail`. */

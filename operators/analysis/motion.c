@@ -20,6 +20,10 @@
 #define MAX_EXTRA_LOOKS 12.0
 #define EXTRA_LOOKS_A_SECOND 2.0
 
+/* In the dark each frame is a noisy witness, and more of them are needed to settle a plate. */
+#define DARK 50
+#define DARK_LOOKS 2.5
+
 /* A JPEG whose length changes by this share has probably changed its content. */
 #define TELLING_LENGTH_CHANGE 0.03
 
@@ -40,14 +44,15 @@ typedef struct {
 
     /* For `prepare`, which guesses the frames that will be measured. */
     _Atomic VigilTime frame_period;
-    atomic_bool active;
+    _Atomic double measuring_rate;
 } Motion;
 
 static const VigilOption options[] = {
     {VIGIL_OPTION_DOUBLE(Motion, sensitivity, 1), .min = 0.1, .max = 10,
      .help = "Above 1, fainter changes count as motion; below 1, only stronger ones"},
     {VIGIL_OPTION_DOUBLE(Motion, look_rate, 10), .min = 0.1, .max = 1000,
-     .help = "Frames a second to measure and look at while something moves; a fast pass gets more"},
+     .help = "Frames a second to measure and look at while something moves; a fast pass or a dark "
+             "picture gets more"},
     {VIGIL_OPTION_DOUBLE(Motion, quiet_rate, 5), .min = 0.1, .max = 1000,
      .help = "JPEG frames a second to decode while nothing moves; the others are gone back over"},
     {VIGIL_OPTION_DURATION(Motion, recheck, 10), .min = 0.01, .max = 86400,
@@ -87,6 +92,11 @@ static bool is_due(const Motion *self, VigilTime time, double rate) {
 
 static bool is_active(const Motion *self) {
     return self->movement.amount > 0 || self->surveys_due > 0;
+}
+
+static double look_rate_now(const Motion *self) {
+    bool moves_in_the_dark = self->movement.amount > 0 && self->movement.brightness < DARK;
+    return self->look_rate * (moves_in_the_dark ? DARK_LOOKS : 1);
 }
 
 static void set_box(VigilTuple *tuple, VigilField field, VigilBox box) {
@@ -148,7 +158,8 @@ static VigilError *measure(Motion *self, const VigilTuple *in, VigilOutput *out)
         self->surveyed = time;
         shown.look_box = (VigilBox){0};
     }
-    atomic_store_explicit(&self->active, is_active(self), memory_order_relaxed);
+    double rate = is_active(self) ? look_rate_now(self) : self->quiet_rate;
+    atomic_store_explicit(&self->measuring_rate, rate, memory_order_relaxed);
     return emit(self, in, &shown, survey || came_to_rest || shown.amount > 0, out);
 }
 
@@ -161,7 +172,8 @@ static bool take_extra_look(Motion *self, VigilTime time) {
 
 static VigilError *measure_if_due(Motion *self, const VigilTuple *in, bool hurry,
                                   VigilOutput *out) {
-    if (is_due(self, time_of(in), self->look_rate) || (hurry && take_extra_look(self, time_of(in))))
+    VigilTime time = time_of(in);
+    if (is_due(self, time, look_rate_now(self)) || (hurry && take_extra_look(self, time)))
         return measure(self, in, out);
     return emit(self, in, &self->movement, false, out);
 }
@@ -240,9 +252,9 @@ static void prepare(const void *state, const VigilTuple *in) {
         return;
     VigilTime time = time_of(in);
     VigilTime period = atomic_load_explicit(&self->frame_period, memory_order_relaxed);
-    bool active = atomic_load_explicit(&self->active, memory_order_relaxed);
+    double rate = atomic_load_explicit(&self->measuring_rate, memory_order_relaxed);
     VigilImage thumbnail;
-    if (starts_slot(time - period, time, active ? self->look_rate : self->quiet_rate))
+    if (starts_slot(time - period, time, rate))
         vigil_error_free(thumbnail_of(frame, &thumbnail));
 }
 
@@ -257,6 +269,7 @@ static VigilError *open_camera(void *state, VigilStage *stage, const char *camer
     Motion *self = state;
     self->stage = stage;
     self->extra_looks = MAX_EXTRA_LOOKS;
+    atomic_init(&self->measuring_rate, self->quiet_rate);
     return NULL;
 }
 

@@ -155,6 +155,14 @@ static void a_moving_camera_is_looked_at_within_the_rate(void **state) {
     assert_in_range(rig->looks, 38, 60);
 }
 
+static void traffic_in_the_dark_is_looked_at_more(void **state) {
+    Rig *rig = *state;
+    rig->period = FRAME;
+    for (int i = 0; i < 100; i++)
+        show(rig, (Scene){.gain = 0.3, .pan = i * 5}, 1);
+    assert_in_range(rig->looks, 95, 100);
+}
+
 static void a_new_size_is_looked_at_in_full_and_then_measured(void **state) {
     Rig *rig = *state;
     const int sizes[][2] = {{640, 360}, {960, 540}, {322, 242}, {2, 2}, {200, 1400}, {960, 540}};
@@ -257,6 +265,7 @@ int main(void) {
         TEST(rain_and_trees_are_learned_and_hide_no_car),
         TEST(endless_traffic_is_never_learned),
         TEST(a_moving_camera_is_looked_at_within_the_rate),
+        TEST(traffic_in_the_dark_is_looked_at_more),
         TEST(a_new_size_is_looked_at_in_full_and_then_measured),
         TEST(masks_and_zones_limit_motion),
         TEST(a_zone_thinner_than_a_cell_sees_motion),
