@@ -23,6 +23,9 @@
 #define CLOSE_WIDTH 128
 #define CLOSE_HEIGHT 96
 #define CLOSE_PLATE_AREA (64.0 * 26)
+#define DOUBT_FROM 0.3
+#define DOUBT_TO 0.9
+#define STEP_BACK 0.2
 
 /* A picture as the model takes it: padded with grey to whole cells. */
 typedef struct {
@@ -153,25 +156,45 @@ static Quad surroundings(Quad plate) {
     return around;
 }
 
-VigilError *detector_refine(const Model *model, VigilBlob *frame, Detection *plate) {
+static Quad mirrored(Quad quad) {
+    return (Quad){{quad.corners[1], quad.corners[0], quad.corners[3], quad.corners[2]}};
+}
+
+/* Replaces `plate` with what is seen at its place in this part of the frame; with a score of 0 if
+ * nothing is. */
+static VigilError *look_closely(const Model *model, VigilBlob *frame, Quad view, Detection *plate) {
     uint8_t pixels[CLOSE_WIDTH * CLOSE_HEIGHT];
     const Canvas canvas = {.pixels = pixels,
                            .width = CLOSE_WIDTH,
                            .height = CLOSE_HEIGHT,
                            .padded_width = CLOSE_WIDTH,
                            .padded_height = CLOSE_HEIGHT,
-                           .shows = surroundings(plate->quad)};
-    VIGIL_TRY(
-        quad_straighten(frame, canvas.shows, OUTSIDE_GREY, pixels, CLOSE_WIDTH, CLOSE_HEIGHT));
+                           .shows = view};
+    VIGIL_TRY(quad_straighten(frame, view, OUTSIDE_GREY, pixels, CLOSE_WIDTH, CLOSE_HEIGHT));
     Detections seen;
     seen.count = 0;
     VIGIL_TRY(scan(model, &canvas, &seen));
     for (const Detection *again = seen.items; again < seen.items + seen.count; again++) {
         if (box_containment(quad_bounds(again->quad), quad_bounds(plate->quad)) > SAME_PLATE) {
-            *plate = (Detection){again->quad, (plate->score + again->score) / 2};
+            *plate = *again;
             return NULL;
         }
     }
-    plate->score /= 2;
+    plate->score = 0;
+    return NULL;
+}
+
+VigilError *detector_refine(const Model *model, VigilBlob *frame, Detection *plate) {
+    const double rough = plate->score;
+    VIGIL_TRY(look_closely(model, frame, surroundings(plate->quad), plate));
+    const double close = plate->score;
+    plate->score = (rough + close) / 2;
+    if (plate->score < DOUBT_FROM || plate->score > DOUBT_TO)
+        return NULL;
+    /* A plate is still one when mirrored and further off; a chance likeness often is not. */
+    Detection other = *plate;
+    const Quad wider = quad_grow(plate->quad, STEP_BACK, STEP_BACK);
+    VIGIL_TRY(look_closely(model, frame, mirrored(surroundings(wider)), &other));
+    plate->score = (rough + (close + other.score) / 2) / 2;
     return NULL;
 }

@@ -82,6 +82,8 @@ static VigilError *create_session(Model *model, OrtSessionOptions *options, cons
     VIGIL_TRY(check(ort->SetIntraOpNumThreads(options, 1)));
     /* A memory plan is kept for each input size, and moving regions have thousands of sizes. */
     VIGIL_TRY(check(ort->DisableMemPattern(options)));
+    /* Its own heap only ever grows, while ours lends the same memory to pictures in between. */
+    VIGIL_TRY(check(ort->DisableCpuMemArena(options)));
     VIGIL_TRY(vigil_error_prefix(append_provider(options, provider),
                                  "provider '%s' is not available", provider));
     return vigil_error_prefix(
