@@ -9,6 +9,8 @@
 #include <unistd.h>
 #include <vigil/text.h>
 
+#include "cell.h"
+
 static bool has_byte_order_mark(const char *path) {
     char start[sizeof BYTE_ORDER_MARK] = "";
     FILE *file = fopen(path, "rbe");
@@ -134,14 +136,53 @@ static bool is_read_alike(const Layout *old, const Layout *layout) {
            (old->until < 0 || old->until == layout->until);
 }
 
+/* A row with a new note can look more like a header than the header does. */
+static bool has_same_heading(const Draft *draft, const Layout *layout) {
+    int column = layout->plates[0];
+    return !layout->header_line ||
+           !strcmp(layout->names[column], draft->list->layout.names[column]) ||
+           !strcmp(layout->names[column], draft->names->pdata[column]);
+}
+
+static bool is_same_entry(const VigilWatchlist *old, int old_index, const VigilWatchlist *list,
+                          int index) {
+    const Entry *before = list_entry(old, old_index), *after = list_entry(list, index);
+    const char *row = old->text + before->offset;
+    /* This spares cutting a million rows into cells again. */
+    if (old->dates == list->dates && before->column == after->column &&
+        !strncmp(row, list->text + after->offset, strcspn(row, "\r\n") + 1))
+        return true;
+    g_autoptr(VigilListEntry) was = vigil_watchlist_entry(old, old_index);
+    g_autoptr(VigilListEntry) is = vigil_watchlist_entry(list, index);
+    return cell_equal(was->text, is->text) && !strcmp(was->valid_from, is->valid_from) &&
+           !strcmp(was->valid_until, is->valid_until);
+}
+
+/* The count can be right by chance, and one row's date can be all that says whether the others put
+ * the day or the month first. */
+static VigilError *check_others_kept(const Draft *draft, const VigilWatchlist *list) {
+    const VigilWatchlist *old = draft->list;
+    int removed = MAX(old->info.entry_count - draft->entry_count, 0);
+    for (int i = 0; i < old->info.entry_count; i++) {
+        int line = (int)list_entry(old, i)->line;
+        if (line != draft->revised_line &&
+            !is_same_entry(old, i, list, line > draft->revised_line ? i - removed : i))
+            return vigil_error_new("%s: the change is refused, since line %d would then be read "
+                                   "differently",
+                                   draft->path, line);
+    }
+    return NULL;
+}
+
 static VigilError *check_reads_back(const Draft *draft) {
     g_autoptr(VigilWatchlist) list = NULL;
     VIGIL_TRY(vigil_error_prefix(vigil_watchlist_parse(draft->path, draft->text->str, NULL, &list),
                                  "the change is refused, since the file would not read back"));
-    bool alike = !draft->entry_count || is_read_alike(&draft->list->layout, &list->layout);
+    bool alike = !draft->entry_count || (is_read_alike(&draft->list->layout, &list->layout) &&
+                                         has_same_heading(draft, &list->layout));
     if (alike && list->info.entry_count == draft->entry_count &&
         list->unusable_rows <= draft->list->unusable_rows)
-        return NULL;
+        return check_others_kept(draft, list);
     return vigil_error_new("%s: the change is refused, since the file would then be read as %s",
                            draft->path, list->info.summary);
 }

@@ -10,6 +10,7 @@ typedef struct {
     GString *text;        /* as it will be, but for the header */
     GPtrArray *names;     /* of the columns, with those that were added */
     int entry_count;      /* that the new file must have */
+    int revised_line;     /* of the one row whose entries may change; 0 if rows are only added */
 
     char *target; /* the path without links */
     int folder;   /* locked */

@@ -128,58 +128,72 @@ VigilError *vigil_watchlist_add(const char *path, const char *const *cells) {
     return draft_commit(&draft);
 }
 
-/* Opens `rows` at the row of an entry, copies its cells to `row`, and gives the entry's column. */
-static VigilError *locate(const Draft *draft, int line, const char *text, Rows *rows,
-                          GPtrArray *row, int *column) {
-    const VigilWatchlist *list = draft->list;
+/* A change to the row of one entry. */
+typedef struct {
+    Draft draft;
+    Rows rows;      /* at that row */
+    GPtrArray *row; /* a copy of its cells */
+    int column;     /* of the entry */
+} Revision;
+
+static void revision_clear(Revision *revision) {
+    g_clear_pointer(&revision->row, g_ptr_array_unref);
+    rows_close(&revision->rows);
+    draft_clear(&revision->draft);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Revision, revision_clear)
+
+static VigilError *revision_open(Revision *revision, const char *path, int line, const char *text) {
+    VIGIL_TRY(draft_open(&revision->draft, path));
+    const VigilWatchlist *list = revision->draft.list;
     for (uint32_t i = 0; i < list->entries->len; i++) {
         const Entry *entry = list_entry(list, i);
         if ((int)entry->line != line || !has_text(list, i, text))
             continue;
-        rows_open(rows, &list->layout.dialect, draft->text->str, entry->offset, line);
-        rows_next(rows);
-        for (int cell = 0; cell < rows->count; cell++)
-            g_ptr_array_add(row, g_strdup(rows_cell(rows, cell)));
-        *column = (int)entry->column;
+        list_open_row(list, i, &revision->rows);
+        revision->row = new_row();
+        for (int cell = 0; cell < revision->rows.count; cell++)
+            g_ptr_array_add(revision->row, g_strdup(rows_cell(&revision->rows, cell)));
+        revision->column = (int)entry->column;
+        revision->draft.revised_line = line;
         return NULL;
     }
-    return vigil_error_new("%s:%d: '%s' is not there; the file may have changed", draft->path, line,
-                           text);
+    return vigil_error_new("%s:%d: '%s' is not there; the file may have changed", path, line, text);
 }
 
 VigilError *vigil_watchlist_edit(const char *path, int line, const char *text,
                                  const char *const *cells) {
-    g_auto(Draft) draft = {0};
-    g_auto(Rows) rows = {0};
-    g_autoptr(GPtrArray) row = new_row();
-    int column = 0;
-    VIGIL_TRY(draft_open(&draft, path));
-    VIGIL_TRY(locate(&draft, line, text, &rows, row, &column));
-    VIGIL_TRY(set_cells(&draft, row, column, cells));
-    if (!cell_equal(row->pdata[column], text))
-        VIGIL_TRY(check_unlisted(&draft, row->pdata[column]));
-    draft_write_row(&draft, rows.start, rows.end, row);
-    return draft_commit(&draft);
+    g_auto(Revision) revision = {0};
+    VIGIL_TRY(revision_open(&revision, path, line, text));
+    Draft *draft = &revision.draft;
+    VIGIL_TRY(set_cells(draft, revision.row, revision.column, cells));
+    const char *plate = revision.row->pdata[revision.column];
+    if (!cell_equal(plate, text))
+        VIGIL_TRY(check_unlisted(draft, plate));
+    draft_write_row(draft, revision.rows.start, revision.rows.end, revision.row);
+    return draft_commit(draft);
+}
+
+static bool has_other_plates(const Revision *revision) {
+    const Layout *layout = &revision->draft.list->layout;
+    for (int i = 0; i < layout->plate_count; i++)
+        if (layout->plates[i] != revision->column && *rows_cell(&revision->rows, layout->plates[i]))
+            return true;
+    return false;
 }
 
 VigilError *vigil_watchlist_remove(const char *path, int line, const char *text) {
-    g_auto(Draft) draft = {0};
-    g_auto(Rows) rows = {0};
-    g_autoptr(GPtrArray) row = new_row();
-    int column = 0;
-    VIGIL_TRY(draft_open(&draft, path));
-    VIGIL_TRY(locate(&draft, line, text, &rows, row, &column));
-    const Layout *layout = &draft.list->layout;
-    bool has_others = false;
-    for (int i = 0; i < layout->plate_count; i++)
-        has_others |= layout->plates[i] != column && *rows_cell(&rows, layout->plates[i]);
-    put_cell(row, column, NULL);
-    if (has_others)
-        draft_write_row(&draft, rows.start, rows.end, row);
+    g_auto(Revision) revision = {0};
+    VIGIL_TRY(revision_open(&revision, path, line, text));
+    Draft *draft = &revision.draft;
+    size_t start = revision.rows.start, end = revision.rows.end;
+    put_cell(revision.row, revision.column, NULL);
+    if (has_other_plates(&revision))
+        draft_write_row(draft, start, end, revision.row);
     else
-        g_string_erase(draft.text, (gssize)rows.start, (gssize)(rows.end - rows.start));
-    draft.entry_count--;
-    return draft_commit(&draft);
+        g_string_erase(draft->text, (gssize)start, (gssize)(end - start));
+    draft->entry_count--;
+    return draft_commit(draft);
 }
 
 /* Where the file's own plate, note or date already fills a column of the same name, as with a

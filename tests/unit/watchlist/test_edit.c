@@ -57,6 +57,15 @@ static void refuses_to_change_how_other_rows_are_read(void **state) {
     expect_file(path, text);
 }
 
+static void refuses_to_turn_the_dates_of_other_rows(void **state) {
+    const char *text = "plate,valid until\nAB12CD,01.31.2027\nEF34GH,02.03.2027\n";
+    g_autofree char *path = scratch_file("month-first.csv", text);
+    assert_fails(vigil_watchlist_remove(path, 2, "AB12CD"), "line 3 would then be read");
+    expect_file(path, text);
+    assert_ok(vigil_watchlist_edit(path, 3, "EF34GH", PAIRS("valid_until", "2027-02-03")));
+    assert_ok(vigil_watchlist_remove(path, 2, "AB12CD"));
+}
+
 static void a_note_stays_text(void **state) {
     g_autofree char *path = scratch_path("formula.csv");
     assert_ok(vigil_watchlist_add(path, PAIRS("plate", "AB12CD", "note", "=1+1")));
@@ -127,6 +136,7 @@ int main(void) {
         cmocka_unit_test(adds_the_columns_that_it_needs),
         cmocka_unit_test(refuses_and_changes_nothing),
         cmocka_unit_test(refuses_to_change_how_other_rows_are_read),
+        cmocka_unit_test(refuses_to_turn_the_dates_of_other_rows),
         cmocka_unit_test(a_note_stays_text),
         cmocka_unit_test(removing_the_last_entry_marks_the_file),
         cmocka_unit_test(imports_with_every_column),
