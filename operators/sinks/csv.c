@@ -5,6 +5,7 @@
 #include <vigil/text.h>
 
 #include "columns.h"
+#include "private_file.h"
 #include "writer.h"
 
 typedef struct {
@@ -65,7 +66,7 @@ static VigilError *open_csv(void *state, VigilStage *stage, const char *camera) 
     struct stat status = {0};
     if (strcmp(self->path, "-") != 0) {
         g_autofree char *folder = g_path_get_dirname(self->path);
-        if (g_mkdir_with_parents(folder, 0777) != 0 || !(file = fopen(self->path, "abe")))
+        if (!private_folder_make(folder) || !(file = private_file_open(self->path, O_APPEND)))
             return vigil_error_new("%s: %s", self->path, g_strerror(errno));
         self->is_regular_file = fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode);
     }

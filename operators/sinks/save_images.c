@@ -6,6 +6,7 @@
 #include <vigil/expression.h>
 
 #include "columns.h"
+#include "private_file.h"
 
 enum {
     MAX_NAME_BYTES = 160, /* leaves room for the endings within a file system's 255 */
@@ -73,7 +74,7 @@ static void teardown(void *state) {
 }
 
 static VigilError *make_folder(const char *path) {
-    if (g_mkdir_with_parents(path, 0777) != 0)
+    if (!private_folder_make(path))
         return vigil_error_new("%s: %s", path, g_strerror(errno));
     return NULL;
 }
@@ -114,7 +115,7 @@ static bool holds_same(const char *path, const VigilHash *hash) {
 static VigilError *create(const char *path, VigilBlob *jpeg, bool *taken) {
     const uint8_t *bytes;
     VIGIL_TRY(vigil_blob_bytes(jpeg, &bytes));
-    FILE *file = fopen(path, "wbxe");
+    FILE *file = private_file_open(path, O_EXCL);
     *taken = !file && errno == EEXIST;
     if (!file)
         return *taken ? NULL : vigil_error_new("%s: %s", path, g_strerror(errno));

@@ -94,3 +94,15 @@ def test_save_images_keeps_each_picture_once_under_a_safe_name(tmp_path):
     assert {file.parent for file in files} == {out / "_._up"}
     assert files[0].name == "2027-01-02T03-04-05.000000Z_A_B.jpg"
     assert [file.read_bytes() for file in files] == [path.read_bytes() for path in (NEAR, FAR, FAR)]
+
+
+def test_what_sinks_save_is_private_whatever_the_umask(tmp_path):
+    out = tmp_path / "out"
+    sinks = {
+        "save_images": {"folder": str(out / "pictures")},
+        "csv": {"from": "jsonl", "path": str(out / "tables" / "seen.csv")},
+    }
+    config = write_config(tmp_path, {"frame": "blob"}, sinks)
+    vigil("run", config, input=json.dumps({"frame": {"path": str(NEAR)}}), umask=0)
+    modes = {(path.suffix, path.stat().st_mode & 0o777) for path in (out, *out.rglob("*"))}
+    assert modes == {("", 0o700), (".jpg", 0o600), (".csv", 0o600)}
