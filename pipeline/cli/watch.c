@@ -64,12 +64,10 @@ static VigilError *check_options(void) {
         return vigil_error_new("--keep-for and --max-size need --archive");
     if ((watch.unlisted || watch.exact || watch.cool_down) && !watch.watchlists)
         return vigil_error_new("--exact, --unlisted and --cool-down need --watchlist");
-    /* The operator lets the file be missing, since the web page makes it. */
-    if (watch.zones && !g_file_test(watch.zones, G_FILE_TEST_EXISTS)) {
-        if (!watch.web)
-            return vigil_error_new("%s: no such zones file", watch.zones);
-        vigil_log(VIGIL_LOG_WARNING, "%s: no zones yet; the web page makes this file", watch.zones);
-    }
+    /* The operator lets the file be missing, but a mistyped name must not lift the masks. */
+    if (watch.zones && !g_file_test(watch.zones, G_FILE_TEST_EXISTS))
+        return vigil_error_new("%s: no such zones file; to start with no zones, write {} in it",
+                               watch.zones);
     if (watch.webhooks && !watch.watchlists && !test_alert)
         vigil_log(VIGIL_LOG_WARNING, "a webhook gets only alerts, and there is no --watchlist");
     return NULL;

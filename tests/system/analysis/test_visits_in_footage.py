@@ -69,3 +69,12 @@ def test_an_empty_zones_file_is_pointed_out(tmp_path):
     zones.touch()
     result = vigil("watch", TESTDATA / "stills" / "empty.jpg", "--zones", zones)
     assert "zones.yaml: the file is empty" in result.stderr
+
+
+@pytest.mark.parametrize("options", [[], ["--web", 0]])
+def test_a_mistyped_zones_file_does_not_lift_the_masks(tmp_path, options):
+    watch = "watch", TESTDATA / "stills" / "near.jpg", "--zones", tmp_path / "zones.yaml"
+    result = vigil(*watch, *options, status=2)
+    assert "no such zones file" in result.stderr and not result.stdout
+    (tmp_path / "zones.yaml").write_text("{}")
+    assert "visit" in vigil(*watch).stdout
