@@ -97,9 +97,11 @@ void fuzz_web(const uint8_t *bytes, size_t length) {
     size_t body_length = bytes + length - gap - 2;
     g_auto(GStrv) lines = g_strsplit(head, "\n", -1);
     g_autoptr(GString) request = g_string_new(lines[0]);
+    /* An indented line continues the header above it, which must not be the length: libsoup 3.2
+     * leaks the address of a request whose length it can't read, before Vigil sees it. */
     g_string_append_printf(request,
-                           " HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n"
-                           "Content-Length: %zu\r\n",
+                           " HTTP/1.1\r\nContent-Length: %zu\r\nConnection: close\r\n"
+                           "Host: localhost\r\n",
                            body_length);
     for (int i = 1; lines[0] && lines[i]; i++)
         g_string_append_printf(request, "%s\r\n", lines[i]);
