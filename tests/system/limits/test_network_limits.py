@@ -1,6 +1,7 @@
 """The limits of what comes over a network, from servers and clients on loopback."""
 
 import http.client
+import json
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -69,3 +70,23 @@ def test_a_file_of_a_push(tmp_path):
     files = config(tmp_path, {"jsonl": {}}), sparse(tmp_path / "list.csv", 256 * MIB + 1)
     with Servers(tmp_path) as servers:
         refused("256", "cluster", "push", "--cluster", servers.urls, *files, status=1)
+
+
+def test_the_fields_of_a_record(tmp_path, monkeypatch):
+    need_plugin("nats")
+    fields = {"note": "text"}
+    fitting = 16 * MIB - 1024  # the names and the other fields count too
+    typed = "".join(json.dumps({"note": "x" * size}) + "\n" for size in (fitting, 16 * MIB, 7))
+    with Servers(tmp_path) as servers:
+        monkeypatch.setenv("NATS_URL", servers.urls)
+        sender = {"jsonl": {"fields": fields}, "nats_sink": {"stream": "notes", "patience": 60}}
+        refused("at most 16 MiB", "run", config(tmp_path, sender), status=1, input=typed)
+        receiver = {
+            "nats_source": {"stream": "notes", "fields": fields},
+            "map": {"fields": {"length int": "length(note)"}},
+            "print": {"fields": ["length"]},
+        }
+        with Running("run", config(tmp_path, receiver), preexec_fn=set_caps) as run:
+            wait_for(lambda: len(run.out) == 2)
+            assert run.out == [f"length={fitting}\n", "length=7\n"]
+            assert run.stop() == 0 and not run.said("warning"), run.err

@@ -88,6 +88,15 @@ def test_xml(tmp_path):
     assert refused("64 MiB", "run", path, status=1, input=typed).stdout == "result=7\n"
 
 
+def test_the_steps_of_an_xpath(tmp_path):
+    need_plugin("xml")
+    cubic = "xpath(m, 'count(//b[count(//b[count(//b) > 0]) > 0])')"
+    typed = lines(*({"m": f"<a>{'<b/>' * count}</a>"} for count in (5000, 7)))
+    path = computing(tmp_path, cubic, {"m": "blob"})
+    result = refused("more than 100000000 steps", "run", path, status=1, input=typed)
+    assert result.stdout == "result=7\n"
+
+
 def test_the_widest_stream_can_be_archived(tmp_path):
     fields = {f"f{n}": "int" for n in range(995)}
     path = config(tmp_path, {"jsonl": {"fields": fields}, "archive": {"folder": "store"}})
