@@ -30,7 +30,7 @@ Version: $version
 Architecture: $architecture
 Maintainer: The Vigil authors
 Installed-Size: $(du -sk "$root" | cut -f 1)
-Depends: $linked, adduser, ca-certificates, glib-networking, shared-mime-info, tzdata,
+Depends: $linked, adduser, ca-certificates, glib-networking, procps, shared-mime-info, tzdata,
  gstreamer1.0-plugins-base, gstreamer1.0-plugins-good, gstreamer1.0-plugins-bad, gstreamer1.0-libav
 Suggests: meson, libcmocka-dev
 Section: video
