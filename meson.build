@@ -3,12 +3,18 @@ project('vigil', 'c',
   license: 'MIT',
   meson_version: '>=1.0.0',
   default_options: [
-    'c_std=c11', 'warning_level=2', 'buildtype=debugoptimized', 'pkgconfig.relocatable=true',
+    'c_std=c2x', # C23, by the name that Debian 12's Meson knows
+    'warning_level=2', 'buildtype=debugoptimized', 'pkgconfig.relocatable=true',
   ],
 )
 
 cc = meson.get_compiler('c')
 fs = import('fs')
+
+oldest_compiler = {'gcc': '16', 'clang': '22'}.get(cc.get_id(), '0')
+if cc.version().version_compare('<' + oldest_compiler)
+  error('Vigil needs GCC 16 or Clang 22, and this is', cc.get_id(), cc.version())
+endif
 
 add_project_arguments(
   '-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64',

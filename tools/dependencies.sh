@@ -1,7 +1,7 @@
 # What ./dev needs on Debian 12, and how it gets what is missing. Downloads go to .deps/.
 
 BUILD_PACKAGES=(
-    gcc libc6-dev meson ninja-build pkg-config ca-certificates curl tzdata shared-mime-info
+    libc6-dev meson ninja-build pkg-config ca-certificates curl tzdata shared-mime-info
     libglib2.0-dev libglib2.0-dev-bin libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev
     gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-plugins-bad gstreamer1.0-libav
     libjpeg62-turbo-dev libexif-dev libyuv-dev libsqlite3-dev libyaml-dev libjansson-dev libcsv-dev
@@ -13,7 +13,9 @@ TEST_PACKAGES=(
     python3-gi gir1.2-gst-rtsp-server-1.0 openssl gstreamer1.0-tools
     gstreamer1.0-plugins-ugly libgstrtspserver-1.0-dev mosquitto mosquitto-clients nats-server
 )
-LINT_PACKAGES=(clang-format clang-tidy)
+CLANG=22
+LINT_PACKAGES=("clang-format-$CLANG" "clang-tidy-$CLANG")
+FUZZ_PACKAGES=("clang-$CLANG" "libclang-rt-$CLANG-dev")
 BENCH_PACKAGES=(fonts-dejavu-extra exiv2 libimage-exiftool-perl)
 
 DEPS=$PWD/.deps
@@ -36,6 +38,13 @@ need_packages() {
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# Debian 12's own GCC is too old, but it has a Clang that will do.
+need_compiler() {
+    if [[ -n ${CC:-} ]] || (($(cc -dumpversion 2>/dev/null | cut -d . -f 1) + 0 >= 16)); then return 0; fi
+    need_packages "clang-$CLANG" "libclang-rt-$CLANG-dev"
+    export CC=clang-$CLANG
+}
+
 find_conda() {
     command -v micromamba || command -v mamba || command -v conda
 }
@@ -48,30 +57,36 @@ conda_create() {
 
 # Unpacks Microsoft's release archive into FOLDER.
 download_onnxruntime() {
-    local version=1.22.0 platform hash
+    local version=1.26.0 platform hash
     case $(uname -m) in
-    x86_64) platform=x64 hash=8344d55f93d5bc5021ce342db50f62079daf39aaafb5d311a451846228be49b3 ;;
-    aarch64) platform=aarch64 hash=bb76395092d150b52c7092dc6b8f2fe4d80f0f3bf0416d2f269193e347e24702 ;;
+    x86_64) platform=x64 hash=1254da24fb389cf39dc0ff3451ab48301740ffbfcbaf646849df92f80ee92c57 ;;
+    aarch64) platform=aarch64 hash=34ff1c2d0f12e2cf3d33a0c5f82e39792e1d581fbd6968fd7c30d173654be01a ;;
     *) echo "ONNX Runtime has no release for $(uname -m); install it yourself" >&2 && return 1 ;;
     esac
-    mkdir -p "$1"
+    rm -rf "$1" && mkdir -p "$1"
     curl --fail --location --silent --show-error --output "$1/release.tgz" \
         "https://github.com/microsoft/onnxruntime/releases/download/v$version/onnxruntime-linux-$platform-$version.tgz"
     sha256sum --check --quiet <<<"$hash  $1/release.tgz"
     tar -xzf "$1/release.tgz" -C "$1" --strip-components 1
 }
 
+# conda-forge's ONNX Runtime needs that of GCC 14 or later.
+has_recent_libstdcxx() {
+    grep -q CXXABI_1.3.15 "$("${CC:-cc}" -print-file-name=libstdc++.so.6)"
+}
+
 # Sets ONNXRUNTIME_DIR, which is empty where the system has a copy.
 need_onnxruntime() {
     ONNXRUNTIME_DIR=
-    if pkg-config --atleast-version 1.20 libonnxruntime; then return 0; fi
+    if pkg-config --atleast-version 1.24 libonnxruntime; then return 0; fi
     ONNXRUNTIME_DIR=$DEPS/onnxruntime
     [[ ! -f $ONNXRUNTIME_DIR/lib/libonnxruntime.so.1 ]] || return 0
 
     echo "Installing ONNX Runtime in .deps/" >&2
     local download=$DEPS/onnxruntime-download
     rm -rf "$download"
-    if ! find_conda >/dev/null || ! conda_create "$download" 'onnxruntime-cpp=1.20.1=*cpu'; then
+    if ! has_recent_libstdcxx || ! find_conda >/dev/null ||
+        ! conda_create "$download" 'onnxruntime-cpp>=1.24=*cpu'; then
         download_onnxruntime "$download"
     fi
     # Only this one library, so that the system's libstdc++ serves the whole process.
@@ -87,7 +102,7 @@ need_python_linters() {
     if [[ ! -x $folder/bin/mypy ]]; then
         echo "Installing ruff and mypy in .deps/" >&2
         if find_conda >/dev/null; then
-            conda_create "$folder" python=3.11 "ruff=$RUFF_VERSION" "mypy=$MYPY_VERSION"
+            conda_create "$folder" "ruff=$RUFF_VERSION" "mypy=$MYPY_VERSION"
         else
             need_packages python3-venv
             /usr/bin/python3 -m venv "$folder"

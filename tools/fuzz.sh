@@ -26,7 +26,7 @@ fuzz_target() {
 fuzz() {
     local seconds=${1:-60} targets=("${@:2}") failed=0
     [[ ${#targets[@]} -gt 0 ]] || mapfile -t targets < <(ls tests/fuzz/corpus)
-    CC=clang build_in build-fuzz -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1 \
+    CC=clang-$CLANG build_in build-fuzz -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1 \
         -Ddebug=false -Dc_args='-fsanitize=fuzzer-no-link -gline-tables-only -fno-sanitize-recover=all' \
         -Dauto_features=disabled -Dtests=enabled -Dnats=enabled -Dweb=enabled -Dwerror=false
     for target in "${targets[@]}"; do

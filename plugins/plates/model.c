@@ -8,7 +8,7 @@
 #include <unistd.h>
 #include <vigil/stage.h>
 
-#define API_VERSION 20
+#define API_VERSION 24
 #define MAX_INPUT_SIDE 8192
 
 /* Made once, and kept for the life of the process. */
