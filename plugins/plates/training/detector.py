@@ -49,6 +49,10 @@ class Detector(nn.Module):
             return self.head(features.float())
 
 
+def padded(luma: np.ndarray) -> np.ndarray:
+    return np.pad(luma, [(0, -side % 16) for side in luma.shape], constant_values=LUMA_MEAN)
+
+
 def heat_loss(logits: Tensor, heat: Tensor) -> Tensor:
     """Focal loss. Cells of heat 1 are plates; the others count for less as their heat nears 1."""
     probability = logits.sigmoid()

@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from . import detector_clutter as clutter
+from .augment import compress
 from .common import DATA, may_train_on, read_grey, read_labels
 from .datasets import plateless_photographs, trainable_crops
 from .detector import LUMA_MEAN, STRIDE
@@ -325,6 +326,5 @@ class Scenes:
             noise = self.noise[y : y + SIZE, x : x + SIZE]
             luma = cv2.addWeighted(luma, 1, noise, uniform(1, 8) * gain, 0, dtype=cv2.CV_8U)
         if random.random() < 0.15:
-            jpeg = cv2.imencode(".jpg", luma, [cv2.IMWRITE_JPEG_QUALITY, random.randint(20, 80)])[1]
-            luma = cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE)
+            luma = compress(luma, random.randint(20, 80))
         return luma

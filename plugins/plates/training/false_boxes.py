@@ -2,30 +2,26 @@
 
 import cv2
 import numpy as np
-import torch
 
 from .common import MODELS, Grey
-from .detector import Detector, peaks
+from .detector import padded, peaks
+from .export import open_session
 from .recogniser_reading import Reader
-from .train_detector import SHIPPED_WEIGHTS
 
 SCALES = (1.4, 0.8, 0.45, 0.25)
-LOWEST_SCORE = 0.05
+LOWEST_SCORE = 0.08
 NARROWEST = 24
-KEPT = 500
+KEPT = 1500
 
 
-@torch.no_grad()
 def detections(photographs: list[Grey]) -> list[Grey]:
-    detector = Detector().eval()
-    detector.load_state_dict(torch.load(SHIPPED_WEIGHTS))
+    detector = open_session(MODELS / "detector.onnx")
     crops = []
     for photo in photographs:
         for scale in SCALES:
-            luma = cv2.resize(photo, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-            luma = np.pad(luma, [(0, -side % 16) for side in luma.shape], constant_values=128)
-            output = detector(torch.from_numpy(luma)[None, None].float())[0].numpy()
-            for _, corners in peaks(output, LOWEST_SCORE):
+            luma = padded(cv2.resize(photo, None, None, scale, scale, cv2.INTER_AREA))
+            (cells,) = detector.run(None, {"luma": luma.reshape(1, len(luma), -1, 4)})
+            for _, corners in peaks(cells[0].transpose(2, 0, 1), LOWEST_SCORE):
                 size = np.ptp(corners, 0) / scale * 1.1 + 2
                 centre = corners.mean(0) / scale
                 crops.append(cv2.getRectSubPix(photo, size.astype(int).tolist(), centre.tolist()))

@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from .precision import FAST
+
 MOMENTUM = 0.92
 DECAY = 0.03
 SMALLEST_MATRIX = 40
@@ -11,7 +13,7 @@ SMALLEST_MATRIX = 40
 def orthogonalise(matrix: Tensor) -> Tensor:
     """Five Newton-Schulz steps, which bring every singular value near 1."""
     tall = matrix.shape[0] > matrix.shape[1]
-    x = (matrix.T if tall else matrix).bfloat16()
+    x = (matrix.T if tall else matrix).to(FAST)
     x = x / (x.norm() + 1e-7)
     for _ in range(5):
         gram = x @ x.T

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from .common import MODELS, RUNS, read_grey
-from .detector import Detector, corner_loss, heat_loss, peaks
+from .detector import Detector, corner_loss, heat_loss, padded, peaks
 from .detector_export import export_detector
 from .detector_scenes import (
     Alarm,
@@ -25,6 +25,7 @@ from .detector_scenes import (
     targets,
 )
 from .optimiser import Optimiser
+from .precision import fast_precision
 
 BATCH = 48
 REPORT_EVERY_S = 60
@@ -40,7 +41,7 @@ def batch_loss(net: Detector, scenes: Scenes) -> torch.Tensor:
     heats, cells = zip(*(targets(scene.plates) for scene in batch), strict=True)
     rows = np.array([[i, *cell] for i, some in enumerate(cells) for cell in some], np.float32)
     luma = torch.from_numpy(np.stack([scene.levels[0] for scene in batch]))[..., None]
-    with torch.autocast("cpu", torch.bfloat16):
+    with fast_precision():
         output = net(luma.permute(0, 3, 1, 2).float())
     heat = heat_loss(output[:, 0], torch.from_numpy(np.stack(heats)))
     return torch.stack([heat, corner_loss(output, torch.from_numpy(rows))])
@@ -49,9 +50,8 @@ def batch_loss(net: Detector, scenes: Scenes) -> torch.Tensor:
 def false_alarms(net: Detector, photo: Photo) -> list[Alarm]:
     scale = log_uniform(0.25, 1.4)
     method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
-    luma = cv2.resize(photo.levels[0], None, fx=scale, fy=scale, interpolation=method)
-    luma = np.pad(luma, [(0, -side % 16) for side in luma.shape], constant_values=128)
-    with torch.no_grad(), torch.autocast("cpu", torch.bfloat16):
+    luma = padded(cv2.resize(photo.levels[0], None, fx=scale, fy=scale, interpolation=method))
+    with torch.no_grad(), fast_precision():
         output = net(torch.from_numpy(luma)[None, None].float())[0].numpy()
     alarms = []
     for score, corners in peaks(output, 0.25):

@@ -14,6 +14,7 @@ from torch.nn import functional
 from .common import ALPHABET, DATA, MODELS, RUNS
 from .datasets import plateless_photographs, trainable_crops
 from .optimiser import Optimiser
+from .precision import fast_precision
 from .recogniser_export import export_recogniser
 from .recogniser_net import MAIN_STEPS, UPPER_STEPS, Recogniser
 from .recogniser_samples import UNREADABLE, Sample, Samples
@@ -21,6 +22,7 @@ from .recogniser_samples import UNREADABLE, Sample, Samples
 BATCH = 64
 PEAK_RATE = 0.003
 LOSS_WEIGHTS = torch.tensor([1.0, 1.5, 8])
+KNEE = 14
 WARM_UP_STEPS = 60
 SAVE_EVERY_S = 60
 SHIPPED_WEIGHTS = Path(__file__).parent / "weights/recogniser.pt"
@@ -45,11 +47,11 @@ def reading_loss(characters: Tensor, batch: list[Sample]) -> Tensor:
 def losses(model: Recogniser, batch: list[Sample]) -> Tensor:
     """The losses on reading the plates, on telling plates from the rest, and on finding text."""
     pictures = torch.from_numpy(np.stack([plate.picture for plate in batch]))
-    with torch.autocast("cpu", torch.bfloat16):
+    with fast_precision():
         characters, readable, corners = model(pictures[:, None])
     is_plate = torch.tensor([float(plate.text != UNREADABLE) for plate in batch])
     # The logarithm keeps illegible and mislabelled plates from drowning out the others.
-    reading = (8 * (reading_loss(characters.float(), batch) / 8).log1p() * is_plate).mean()
+    reading = (KNEE * (reading_loss(characters.float(), batch) / KNEE).log1p() * is_plate).mean()
     telling = functional.binary_cross_entropy_with_logits(readable.float(), is_plate)
     windows = torch.from_numpy(np.stack([plate.window for plate in batch]))
     known = windows.isfinite()
