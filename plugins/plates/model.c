@@ -8,8 +8,8 @@
 #include <unistd.h>
 #include <vigil/stage.h>
 
-#define API_VERSION 24
-#define MAX_INPUT_SIDE 8192
+constexpr int API_VERSION = 24;
+constexpr int MAX_INPUT_SIDE = 8192;
 
 /* Made once, and kept for the life of the process. */
 static const OrtApi *ort;
@@ -19,14 +19,19 @@ static const OrtMemoryInfo *memory;
 
 static VigilError *check(OrtStatus *status) {
     if (!status)
-        return NULL;
+        return nullptr;
     g_autofree char *message = g_strdup(ort->GetErrorMessage(status));
     ort->ReleaseStatus(status);
     return vigil_error_new("%s", g_strstrip(g_strdelimit(message, "\n", ' ')));
 }
 
-static void *start_runtime(void *unused) {
-    (void)unused;
+/* From 1.29, Microsoft's builds report to Microsoft as they start, unless this is set. It is set as
+ * the plugin loads, before there are threads to read the environment. */
+[[gnu::constructor]] static void forbid_telemetry() {
+    g_setenv("ORT_DISABLE_TELEMETRY", "1", true);
+}
+
+static void *start_runtime(void *) {
     ort = OrtGetApiBase()->GetApi(API_VERSION);
     if (!ort)
         return vigil_error_new("ONNX Runtime is older than 1.%d", API_VERSION);
@@ -38,7 +43,7 @@ static void *start_runtime(void *unused) {
 
 /* The runtime calls them "CUDAExecutionProvider" and so on. */
 static VigilError *check_provider(const char *provider) {
-    char **names = NULL;
+    char **names = nullptr;
     int count = 0;
     VIGIL_TRY(check(ort->GetAvailableProviders(&names, &count)));
     g_autoptr(GString) known = g_string_new("");
@@ -50,13 +55,13 @@ static VigilError *check_provider(const char *provider) {
         g_string_append_printf(known, "%s%s", i ? ", " : "", name);
     }
     VIGIL_TRY(check(ort->ReleaseAvailableProviders(names, count)));
-    return found ? NULL : vigil_error_new("this ONNX Runtime has only %s", known->str);
+    return found ? nullptr : vigil_error_new("this ONNX Runtime has only %s", known->str);
 }
 
 static VigilError *append_provider(OrtSessionOptions *options, const char *provider) {
     g_autofree char *name = g_ascii_strup(provider, -1);
     if (g_str_equal(name, "CPU"))
-        return NULL;
+        return nullptr;
     VIGIL_TRY(check_provider(provider));
     if (g_str_equal(name, "CUDA")) {
         const OrtCUDAProviderOptions cuda = {.gpu_mem_limit = SIZE_MAX,
@@ -66,7 +71,7 @@ static VigilError *append_provider(OrtSessionOptions *options, const char *provi
         return check(ort->SessionOptionsAppendExecutionProvider_CUDA(options, &cuda));
     }
     if (g_str_equal(name, "TENSORRT")) {
-        OrtTensorRTProviderOptionsV2 *tensorrt = NULL;
+        OrtTensorRTProviderOptionsV2 *tensorrt = nullptr;
         VIGIL_TRY(check(ort->CreateTensorRTProviderOptions(&tensorrt)));
         OrtStatus *status =
             ort->SessionOptionsAppendExecutionProvider_TensorRT_V2(options, tensorrt);
@@ -74,7 +79,8 @@ static VigilError *append_provider(OrtSessionOptions *options, const char *provi
         return check(status);
     }
     const char *spelling = g_str_equal(name, "OPENVINO") ? "OpenVINO" : name;
-    return check(ort->SessionOptionsAppendExecutionProvider(options, spelling, NULL, NULL, 0));
+    return check(
+        ort->SessionOptionsAppendExecutionProvider(options, spelling, nullptr, nullptr, 0));
 }
 
 static VigilError *create_session(Model *model, OrtSessionOptions *options, const char *provider) {
@@ -102,7 +108,7 @@ static VigilError *read_shape(const OrtTensorTypeAndShapeInfo *info, Shape *shap
 
 /* Takes `type`. */
 static VigilError *read_type(OrtTypeInfo *type, Shape *shape, ONNXTensorElementDataType *element) {
-    const OrtTensorTypeAndShapeInfo *info = NULL;
+    const OrtTensorTypeAndShapeInfo *info = nullptr;
     VigilError *error = check(ort->CastTypeInfoToTensorInfo(type, &info));
     if (!error && !info)
         error = vigil_error_new("the model's input and output must be tensors");
@@ -119,7 +125,7 @@ static VigilError *describe(Model *model) {
     VIGIL_TRY(check(ort->SessionGetInputCount(model->session, &inputs)));
     if (inputs != 1)
         return vigil_error_new("the model has %zu inputs; it must take only a picture", inputs);
-    OrtTypeInfo *type = NULL;
+    OrtTypeInfo *type = nullptr;
     ONNXTensorElementDataType input = 0;
     ONNXTensorElementDataType output = 0;
     VIGIL_TRY(check(ort->SessionGetInputTypeInfo(model->session, 0, &type)));
@@ -139,12 +145,12 @@ static VigilError *describe(Model *model) {
 
 static VigilError *load(Model *model, const char *provider) {
     static GOnce once = G_ONCE_INIT;
-    const VigilError *failure = g_once(&once, start_runtime, NULL);
+    const VigilError *failure = g_once(&once, start_runtime, nullptr);
     if (failure)
         return vigil_error_new("%s", vigil_error_message(failure));
     if (access(model->path, R_OK) != 0)
         return vigil_error_new("%s", g_strerror(errno));
-    OrtSessionOptions *options = NULL;
+    OrtSessionOptions *options = nullptr;
     VIGIL_TRY(check(ort->CreateSessionOptions(&options)));
     VigilError *error = create_session(model, options, provider);
     ort->ReleaseSessionOptions(options);
@@ -163,12 +169,12 @@ void model_close(Model *model) {
         ort->ReleaseSession(model->session);
     }
     free(model->path);
-    *model = (Model){0};
+    *model = (Model){};
 }
 
 char *model_metadata(const Model *model, const char *key) {
-    OrtModelMetadata *metadata = NULL;
-    char *value = NULL;
+    OrtModelMetadata *metadata = nullptr;
+    char *value = nullptr;
     ort->ReleaseStatus(ort->SessionGetModelMetadata(model->session, &metadata));
     if (metadata)
         ort->ReleaseStatus(
@@ -200,7 +206,7 @@ VigilError *model_mismatch(const Model *model, const char *wanted) {
 }
 
 static VigilError *unwrap(Tensor *tensor) {
-    OrtTensorTypeAndShapeInfo *info = NULL;
+    OrtTensorTypeAndShapeInfo *info = nullptr;
     VIGIL_TRY(check(ort->GetTensorTypeAndShape(tensor->owner, &info)));
     VigilError *error = read_shape(info, &tensor->shape);
     ort->ReleaseTensorTypeAndShapeInfo(info);
@@ -215,12 +221,12 @@ VigilError *model_run_for(const Model *model, const void *input, Shape shape,
         bytes *= (size_t)shape.size[axis];
     const ONNXTensorElementDataType type = model->takes_bytes ? ONNX_TENSOR_ELEMENT_DATA_TYPE_UINT8
                                                               : ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT;
-    OrtValue *value = NULL;
-    OrtValue *results[MAX_OUTPUTS] = {0};
+    OrtValue *value = nullptr;
+    OrtValue *results[MAX_OUTPUTS] = {};
     VigilError *error = check(ort->CreateTensorWithDataAsOrtValue(
         memory, (void *)input, bytes, shape.size, (size_t)shape.rank, type, &value));
     if (!error)
-        error = check(ort->Run(model->session, NULL, (const char *const *)&model->input_name,
+        error = check(ort->Run(model->session, nullptr, (const char *const *)&model->input_name,
                                (const OrtValue *const *)&value, 1, names, (size_t)count, results));
     ort->ReleaseValue(value);
     for (int i = 0; i < count; i++) {
@@ -238,7 +244,7 @@ VigilError *model_run(const Model *model, const void *input, Shape shape, Tensor
 
 void tensor_clear(Tensor *tensor) {
     ort->ReleaseValue(tensor->owner);
-    *tensor = (Tensor){0};
+    *tensor = (Tensor){};
 }
 
 int index_of_largest(const float *values, int count, size_t step) {
