@@ -24,6 +24,8 @@ add_project_arguments(
     # Hooks share their signatures, and tables name only the members that they set.
     '-Wno-unused-parameter', '-Wno-missing-field-initializers',
     '-fno-semantic-interposition',
+    # An initialiser clears all of a union, and the padding, so no stale byte is hashed or stored.
+    '-fzero-init-padding-bits=all',
   ),
   language: 'c',
 )

@@ -11,8 +11,8 @@
 BUILTIN_OPERATORS(DECLARE_OPERATOR)
 BUILTIN_FUNCTIONS(DECLARE_FUNCTION)
 
-static const VigilOperator *const operators[] = {BUILTIN_OPERATORS(LIST_OPERATOR) NULL};
-static const VigilFunction *const functions[] = {BUILTIN_FUNCTIONS(LIST_FUNCTION) NULL};
+static const VigilOperator *const operators[] = {BUILTIN_OPERATORS(LIST_OPERATOR) nullptr};
+static const VigilFunction *const functions[] = {BUILTIN_FUNCTIONS(LIST_FUNCTION) nullptr};
 
 const VigilPlugin vigil_builtins = {
     .abi = VIGIL_ABI,

@@ -3,13 +3,12 @@
  * so what libraries allocate before the program starts is left out of the leak check instead. */
 #include <sanitizer/lsan_interface.h>
 
-static void before_the_libraries(void) {
+static void before_the_libraries() {
     __lsan_disable();
 }
 
-__attribute__((section(".preinit_array"),
-               used)) static void (*const first)(void) = before_the_libraries;
+[[gnu::section(".preinit_array"), gnu::used]] static void (*const first)() = before_the_libraries;
 
-__attribute__((constructor)) static void after_the_libraries(void) {
+[[gnu::constructor]] static void after_the_libraries() {
     __lsan_enable();
 }

@@ -3,8 +3,8 @@
 #include <string.h>
 #include <vigil/log.h>
 
-#define NAME_CHARACTERS 40
-#define HASH_DIGITS 16
+constexpr int NAME_CHARACTERS = 40;
+constexpr int HASH_DIGITS = 16;
 
 static void free_event(void *data) {
     content_unref(((Event *)data)->content);
@@ -37,7 +37,7 @@ void backlog_adopt(Backlog *backlog) {
 }
 
 void backlog_open(Backlog *backlog, const char *name, const char *folder, const char *destination) {
-    g_autofree char *identity = g_strjoin("\n", name, destination, NULL);
+    g_autofree char *identity = g_strjoin("\n", name, destination, nullptr);
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
     g_autofree char *label = g_strndup(name, NAME_CHARACTERS);
     g_strcanon(label, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
@@ -45,7 +45,7 @@ void backlog_open(Backlog *backlog, const char *name, const char *folder, const 
         .unsaved = g_ptr_array_new(),
         .name = name,
         .folder = folder ? g_strdup(folder)
-                         : g_build_filename(g_get_user_state_dir(), "vigil", "outbox", NULL),
+                         : g_build_filename(g_get_user_state_dir(), "vigil", "outbox", nullptr),
         .prefix = g_strdup_printf("%s-%.*s-", label, HASH_DIGITS, hash),
         .removed = g_array_new(false, false, sizeof(int64_t)),
     };
@@ -93,7 +93,7 @@ static VigilError *write_changes(Backlog *backlog) {
         g_clear_pointer(&((Event *)backlog->unsaved->pdata[i])->content, content_unref);
     g_ptr_array_set_size(backlog->unsaved, 0);
     g_array_set_size(backlog->removed, 0);
-    return NULL;
+    return nullptr;
 }
 
 void backlog_save(Backlog *backlog) {
@@ -114,5 +114,5 @@ VigilError *backlog_read(Backlog *backlog, const Event *event, Content **content
     if (!event->content)
         return store_read(backlog->store, event->number, content);
     *content = content_ref(event->content);
-    return NULL;
+    return nullptr;
 }

@@ -13,13 +13,13 @@ typedef struct {
 
     const char *name;
     char *folder, *prefix;
-    Store *store;    /* NULL while none can be made */
+    Store *store;    /* nullptr while none can be made */
     GArray *removed; /* numbers that are still to be deleted from it */
     int64_t last_number;
     bool disk_failing;
 } Backlog;
 
-/* Borrows `name`, the stage's. A NULL `folder` is the default one. */
+/* Borrows `name`, the stage's. A nullptr `folder` is the default one. */
 void backlog_open(Backlog *backlog, const char *name, const char *folder, const char *destination);
 void backlog_close(Backlog *backlog);
 

@@ -5,7 +5,8 @@
 #include "program.h"
 #include "template.h"
 
-#define LONGEST_VARIABLE 8192 /* characters; the kernel limits the size of an environment */
+/* characters; the kernel limits the size of an environment */
+constexpr int LONGEST_VARIABLE = 8192;
 
 typedef struct {
     VigilOutbox *outbox; /* first, for VIGIL_OUTBOX_SINK */
@@ -21,10 +22,10 @@ static const VigilOption options[] = {
     {VIGIL_OPTION_NODE(Exec, command), .required = true,
      .help = "The program and its arguments, as a list. It gets the event as JSON on standard "
              "input, and each field as VIGIL_NAME in its environment"},
-    {VIGIL_OPTION_TEXT(Exec, picture, NULL),
+    {VIGIL_OPTION_TEXT(Exec, picture, nullptr),
      .help = "The field, such as `crop` or `frame`, whose JPEG is the file $VIGIL_PICTURE"},
     VIGIL_OUTBOX_OPTIONS(Exec, delivery),
-    {0},
+    {},
 };
 
 static VigilError *find_program(Exec *self) {
@@ -40,10 +41,10 @@ static VigilError *find_program(Exec *self) {
     if (strchr(name, '/'))
         name = vigil_node_path(vigil_node_at(self->command, 0));
     g_autofree char *found =
-        strchr(self->arguments[0], '/') ? g_canonicalize_filename(name, NULL) : g_strdup(name);
+        strchr(self->arguments[0], '/') ? g_canonicalize_filename(name, nullptr) : g_strdup(name);
     self->path = g_find_program_in_path(found);
     if (self->path)
-        return NULL;
+        return nullptr;
     if (strchr(self->arguments[0], ' '))
         return vigil_error_new("there is no such program; no shell runs, so write the program and "
                                "its arguments as a list");
@@ -64,12 +65,12 @@ static void teardown(void *state) {
 
 static GStrv make_environment(const VigilDelivery *delivery) {
     GStrv environment = g_get_environ();
-    json_auto_t *event = json_loads(delivery->json, 0, NULL);
+    json_auto_t *event = json_loads(delivery->json, 0, nullptr);
     const char *field;
     json_t *value;
     json_object_foreach(event, field, value) {
         g_autofree char *upper = g_ascii_strup(field, -1);
-        g_autofree char *name = g_strconcat("VIGIL_", upper, NULL);
+        g_autofree char *name = g_strconcat("VIGIL_", upper, nullptr);
         g_autofree char *text = template_value_text(value);
         if (g_utf8_strlen(text, -1) > LONGEST_VARIABLE)
             *g_utf8_offset_to_pointer(text, LONGEST_VARIABLE) = '\0';
@@ -89,20 +90,20 @@ static VigilError *deliver(void *data, VigilDelivery *delivery) {
 
 /* Whoever started us may have had SIGCHLD ignored. A program's exit status would then be lost, and
  * one that succeeded would run again and again. */
-static void keep_exit_statuses(void) {
+static void keep_exit_statuses() {
     struct sigaction action;
-    if (sigaction(SIGCHLD, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
-        sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    if (sigaction(SIGCHLD, nullptr, &action) == 0 && action.sa_handler == SIG_IGN)
+        sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, nullptr);
 }
 
 static VigilError *open_sink(void *state, VigilStage *stage, const char *camera) {
     Exec *self = state;
     keep_exit_statuses();
     g_autofree char *arguments = g_strjoinv("\n", self->arguments + 1);
-    g_autofree char *destination = g_strjoin("\n", self->path, arguments, NULL);
+    g_autofree char *destination = g_strjoin("\n", self->path, arguments, nullptr);
     self->outbox = vigil_outbox_new(stage, &(VigilOutboxSpec){&self->delivery, destination,
                                                               self->picture_field, deliver, self});
-    return NULL;
+    return nullptr;
 }
 
 static void close_sink(void *state) {

@@ -20,7 +20,7 @@ VigilError *http_origin(const char *url, char **origin) {
         return vigil_error_new("the URL can't be read: %s", curl_url_strerror(code));
     const char *host = strstr(url, "://") + 3;
     *origin = g_strndup(url, host - url + strcspn(host, "/?#"));
-    return NULL;
+    return nullptr;
 }
 
 static size_t ignore_body(char *bytes, size_t size, size_t count, void *data) {
@@ -59,7 +59,7 @@ static CURLcode transfer(Http *http, int cancel_fd) {
     http->cause[0] = '\0';
     curl_multi_add_handle(http->multi, http->easy);
     while (curl_multi_perform(http->multi, &running) == CURLM_OK && running && !cancel.revents)
-        curl_multi_poll(http->multi, &cancel, 1, 1000, NULL);
+        curl_multi_poll(http->multi, &cancel, 1, 1000, nullptr);
     const CURLMsg *done = curl_multi_info_read(http->multi, &queued);
     CURLcode code = done ? done->data.result : CURLE_ABORTED_BY_CALLBACK;
     curl_multi_remove_handle(http->multi, http->easy);
@@ -80,7 +80,7 @@ static VigilError *judge_answer(Http *http, CURLcode code, VigilDelivery *delive
     curl_easy_getinfo(http->easy, CURLINFO_RETRY_AFTER, &retry_after);
     /* Small devices cut their answers short, and a repeat would open the gate again. */
     if (status / 100 == 2)
-        return NULL;
+        return nullptr;
     if (code != CURLE_OK)
         return vigil_error_new("%s", *http->cause ? http->cause : curl_easy_strerror(code));
     delivery->retry_after = (double)retry_after;
@@ -93,7 +93,7 @@ static VigilError *judge_answer(Http *http, CURLcode code, VigilDelivery *delive
 
 VigilError *http_send(Http *http, const HttpRequest *request, VigilDelivery *delivery) {
     CURL *easy = http->easy;
-    struct curl_slist *headers = curl_slist_append(NULL, "Expect:");
+    struct curl_slist *headers = curl_slist_append(nullptr, "Expect:");
     for (const char *const *line = request->headers; *line; line++)
         headers = curl_slist_append(headers, *line);
     curl_easy_setopt(easy, CURLOPT_URL, request->url);
@@ -107,7 +107,7 @@ VigilError *http_send(Http *http, const HttpRequest *request, VigilDelivery *del
         curl_easy_setopt(easy, CURLOPT_POSTFIELDS, length ? body : "");
     }
     CURLcode code = transfer(http, delivery->cancel_fd);
-    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, NULL);
+    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, nullptr);
     curl_slist_free_all(headers);
     return judge_answer(http, code, delivery);
 }

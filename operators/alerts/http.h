@@ -7,7 +7,7 @@
 
 typedef struct Http Http;
 
-/* Any text may be NULL. */
+/* Any text may be nullptr. */
 typedef struct {
     const char *user, *password;
     bool digest;
@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     const char *method, *url;
-    const char *const *headers; /* whole lines, ended by NULL */
+    const char *const *headers; /* whole lines, ended by nullptr */
     GBytes *body;               /* not sent with GET */
 } HttpRequest;
 

@@ -11,18 +11,18 @@
 #include "strays.h"
 
 #define ID_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-"
-#define LONGEST_ID 128
+constexpr int LONGEST_ID = 128;
 
-#define FIRST_RETRY (1 * VIGIL_SECOND)
-#define LONGEST_RETRY (30 * VIGIL_SECOND)
-#define LONGEST_RETRY_AFTER 600 /* seconds, whatever a receiver asks */
-#define REFUSALS_BEFORE_ASIDE 3
-#define ASIDE_RETRY (60 * VIGIL_SECOND)
-#define FIRST_HOUSEKEEPING (1 * VIGIL_SECOND)
-#define HOUSEKEEPING (5 * VIGIL_SECOND)
-#define REMINDER (600 * VIGIL_SECOND)
-#define CLOCK_SLACK (2 * VIGIL_SECOND)
-#define MOST_LINGERS 3 /* how far a receiver that is slow but working stretches the wait */
+constexpr VigilTime FIRST_RETRY = 1 * VIGIL_SECOND;
+constexpr VigilTime LONGEST_RETRY = 30 * VIGIL_SECOND;
+constexpr int LONGEST_RETRY_AFTER = 600; /* seconds, whatever a receiver asks */
+constexpr int REFUSALS_BEFORE_ASIDE = 3;
+constexpr VigilTime ASIDE_RETRY = 60 * VIGIL_SECOND;
+constexpr VigilTime FIRST_HOUSEKEEPING = 1 * VIGIL_SECOND;
+constexpr VigilTime HOUSEKEEPING = 5 * VIGIL_SECOND;
+constexpr VigilTime REMINDER = 600 * VIGIL_SECOND;
+constexpr VigilTime CLOCK_SLACK = 2 * VIGIL_SECOND;
+constexpr int MOST_LINGERS = 3; /* how far a receiver that is slow but working stretches the wait */
 
 struct VigilOutbox {
     VigilStage *stage;
@@ -53,7 +53,7 @@ static VigilError *attempt(VigilOutbox *self, const Content *content, VigilDeliv
     delivery->cancel_fd = self->cancel_fd;
     if (content->picture)
         delivery->picture = g_bytes_get_data(content->picture, &delivery->picture_length);
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->attempt_lock);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->attempt_lock);
     return self->spec.deliver(self->spec.data, delivery);
 }
 
@@ -73,7 +73,7 @@ static int64_t time_left(const Event *event) {
 }
 
 static void drop_expired(VigilOutbox *self, Event *event) {
-    g_autoptr(Content) content = NULL;
+    g_autoptr(Content) content = nullptr;
     vigil_error_free(backlog_read(&self->backlog, event, &content));
     vigil_log(VIGIL_LOG_WARNING, "%s: dropped %s, which is past its deadline", self->name,
               content ? content->id : "an event");
@@ -114,7 +114,7 @@ static void note_failure(VigilOutbox *self, Event *event, const VigilDelivery *d
 static void try_event(VigilOutbox *self, Event *event) {
     VigilDelivery delivery = {
         .seconds = MIN(self->spec.options->timeout, (double)time_left(event) / VIGIL_SECOND)};
-    g_autoptr(Content) content = NULL;
+    g_autoptr(Content) content = nullptr;
     VigilError *error = backlog_read(&self->backlog, event, &content);
     delivery.refused = error; /* one unreadable row must not hold up the rest */
     if (!error) {
@@ -122,7 +122,7 @@ static void try_event(VigilOutbox *self, Event *event) {
         g_mutex_unlock(&self->lock);
         error = attempt(self, content, &delivery);
         g_mutex_lock(&self->lock);
-        self->in_flight = NULL;
+        self->in_flight = nullptr;
     }
     if (!error) {
         if (self->warned_at)
@@ -156,8 +156,8 @@ static int64_t advance(VigilOutbox *self) {
 
 /* Without the lock. The other sinks are open only once the pipeline has started. */
 static void look_for_strays(VigilOutbox *self) {
-    VigilPipeline *pipeline = self->looked_for_strays ? NULL : vigil_stage_pipeline(self->stage);
-    VigilStatus *status = pipeline ? vigil_pipeline_status(pipeline) : NULL;
+    VigilPipeline *pipeline = self->looked_for_strays ? nullptr : vigil_stage_pipeline(self->stage);
+    VigilStatus *status = pipeline ? vigil_pipeline_status(pipeline) : nullptr;
     if (status && status->seconds > 0 && !atomic_exchange(&self->looked_for_strays, true))
         strays_report(self->backlog.folder);
     vigil_status_free(status);
@@ -173,7 +173,7 @@ static void keep_house(VigilOutbox *self) {
 
 static void *deliver_all(void *data) {
     VigilOutbox *self = data;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     int64_t housekeeping = g_get_monotonic_time() + FIRST_HOUSEKEEPING;
     while (!self->closing) {
         if (g_get_monotonic_time() >= housekeeping) {
@@ -184,13 +184,13 @@ static void *deliver_all(void *data) {
         if (!self->closing)
             g_cond_wait_until(&self->changed, &self->lock, MIN(next, housekeeping));
     }
-    return NULL;
+    return nullptr;
 }
 
 VigilError *vigil_outbox_picture_field(VigilStage *stage, const char *name, VigilField *field) {
     *field = VIGIL_FIELD_NONE;
     if (!name || !strcmp(name, "none"))
-        return NULL;
+        return nullptr;
     VigilError *error =
         vigil_schema_require(vigil_stage_input(stage), name, VIGIL_TYPE_BLOB, field);
     return vigil_stage_blame(stage, "picture", error);
@@ -214,8 +214,8 @@ VigilOutbox *vigil_outbox_new(VigilStage *stage, const VigilOutboxSpec *spec) {
 /* Owned: the tuple's own id where it can go into a header, else a digest. */
 static char *make_id(const VigilValue *own, const char *json) {
     const char *text = own->type == VIGIL_TYPE_TEXT ? own->text : "";
-    size_t length = strspn(text, ID_CHARACTERS);
-    if (length && length <= LONGEST_ID && !text[length])
+    size_t length = strlen(text);
+    if (length && length <= LONGEST_ID && strspn(text, ID_CHARACTERS) == length)
         return g_strdup(text);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, json, -1);
 }
@@ -233,11 +233,11 @@ static VigilError *copy_picture(VigilBlob *frame, GBytes **picture) {
 }
 
 static Content *make_content(const VigilOutbox *self, const VigilTuple *tuple) {
-    g_autofree char *json = vigil_tuple_json(tuple, NULL, 0);
+    g_autofree char *json = vigil_tuple_json(tuple, nullptr, 0);
     g_autofree char *id = make_id(vigil_tuple_value(tuple, self->id), json);
-    g_autoptr(GBytes) picture = NULL;
+    g_autoptr(GBytes) picture = nullptr;
     VigilBlob *frame = vigil_tuple_blob(tuple, self->spec.picture);
-    VigilError *error = frame ? copy_picture(frame, &picture) : NULL;
+    VigilError *error = frame ? copy_picture(frame, &picture) : nullptr;
     if (error)
         vigil_log(VIGIL_LOG_WARNING, "%s: %s goes without its picture: %s", self->name, id,
                   vigil_error_message(error));
@@ -252,7 +252,7 @@ static Event *choose_victim(VigilOutbox *self) {
         for (GList *link = queues[i]->head; link; link = link->next)
             if (link->data != self->in_flight && link != self->backlog.waiting.tail)
                 return link->data;
-    return NULL;
+    return nullptr;
 }
 
 static void make_room(VigilOutbox *self) {
@@ -278,7 +278,7 @@ VigilError *vigil_outbox_process(void *state, const VigilTuple *in, VigilOutput 
         return vigil_error_prefix(attempt(self, content, &delivery),
                                   "the test alert was not delivered");
     }
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     if (content->picture &&
         self->backlog.size + (int64_t)g_bytes_get_size(content->picture) > options->size / 2)
         g_clear_pointer(&content->picture, g_bytes_unref);
@@ -288,18 +288,18 @@ VigilError *vigil_outbox_process(void *state, const VigilTuple *in, VigilOutput 
         options->deadline > 0 ? event->created + to_span(options->deadline) : VIGIL_TIME_END;
     make_room(self);
     g_cond_broadcast(&self->changed);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *vigil_outbox_flush(void *state) {
     VigilOutbox *self = *(VigilOutbox **)state;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     backlog_save(&self->backlog);
-    return NULL;
+    return nullptr;
 }
 
 void vigil_outbox_wake(VigilOutbox *self) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     self->next_attempt = self->back_off = 0;
     g_cond_broadcast(&self->changed);
 }
@@ -323,7 +323,7 @@ static void linger(VigilOutbox *self) {
 VigilError *vigil_outbox_finish(void *state, VigilOutput *out) {
     VigilOutbox *self = *(VigilOutbox **)state;
     look_for_strays(self);
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     Backlog *backlog = &self->backlog;
     if (!self->tested)
         linger(self);
@@ -334,7 +334,7 @@ VigilError *vigil_outbox_finish(void *state, VigilOutput *out) {
                   kept, backlog->folder);
     return lost ? vigil_error_new("%u undelivered and lost, since %s can't be written", lost,
                                   backlog->folder)
-                : NULL;
+                : nullptr;
 }
 
 void vigil_outbox_free(VigilOutbox *self) {

@@ -14,10 +14,10 @@
 #include <sysexits.h>
 #include <unistd.h>
 
-#define PICTURE_FD 3
-#define KEPT_OUTPUT 4096
-#define SHOWN_OUTPUT 300
-#define LONGEST_NAP_MILLISECONDS 50
+constexpr int PICTURE_FD = 3;
+constexpr int KEPT_OUTPUT = 4096;
+constexpr int SHOWN_OUTPUT = 300;
+constexpr int LONGEST_NAP_MILLISECONDS = 50;
 
 typedef struct {
     int input, picture, output[2];
@@ -97,13 +97,13 @@ static bool await_exit(Child *child, const VigilDelivery *delivery, int *status)
 static char *last_words(const Child *child) {
     g_autofree char *said = g_strstrip(vigil_secret_scrub(child->said->str));
     long extra = g_utf8_strlen(said, -1) - SHOWN_OUTPUT;
-    return g_strconcat(*said ? ": " : "", g_utf8_offset_to_pointer(said, MAX(extra, 0)), NULL);
+    return g_strconcat(*said ? ": " : "", g_utf8_offset_to_pointer(said, MAX(extra, 0)), nullptr);
 }
 
 VigilError *program_run(const char *path, char *const *arguments, char *const *environment,
                         VigilDelivery *delivery) {
-    g_auto(Child) child = {-1, -1, {-1, -1}, .said = g_string_new(NULL)};
-    g_autofree char *line = g_strconcat(delivery->json, "\n", NULL);
+    g_auto(Child) child = {-1, -1, {-1, -1}, .said = g_string_new(nullptr)};
+    g_autofree char *line = g_strconcat(delivery->json, "\n", nullptr);
     if (!make_memory_file(line, strlen(line), &child.input) ||
         !make_memory_file(delivery->picture, delivery->picture_length, &child.picture) ||
         pipe2(child.output, O_CLOEXEC) != 0 || fcntl(child.output[0], F_SETFL, O_NONBLOCK) != 0)
@@ -114,7 +114,7 @@ VigilError *program_run(const char *path, char *const *arguments, char *const *e
                                failure == ENOEXEC ? "; a script begins with a #! line" : "");
     bool in_time = await_exit(&child, delivery, &status);
     if (status == 0)
-        return NULL;
+        return nullptr;
     g_autofree char *words = last_words(&child);
     if (!in_time)
         return vigil_error_new("killed at its time limit of %.3g s%s", delivery->seconds, words);

@@ -20,7 +20,7 @@ struct Store {
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 
 Content *content_new(const char *id, const char *json, GBytes *picture) {
-    Content content = {g_strdup(id), g_strdup(json), picture ? g_bytes_ref(picture) : NULL};
+    Content content = {g_strdup(id), g_strdup(json), picture ? g_bytes_ref(picture) : nullptr};
     return g_atomic_rc_box_dup(sizeof content, &content);
 }
 
@@ -45,21 +45,22 @@ static VigilError *failure(const Store *store) {
 }
 
 static VigilError *execute(Store *store, const char *sql) {
-    return sqlite3_exec(store->database, sql, NULL, NULL, NULL) ? failure(store) : NULL;
+    return sqlite3_exec(store->database, sql, nullptr, nullptr, nullptr) ? failure(store) : nullptr;
 }
 
 static VigilError *prepare(Store *store, const char *sql, sqlite3_stmt **statement) {
-    return sqlite3_prepare_v2(store->database, sql, -1, statement, NULL) ? failure(store) : NULL;
+    return sqlite3_prepare_v2(store->database, sql, -1, statement, nullptr) ? failure(store)
+                                                                            : nullptr;
 }
 
-/* Takes `descriptor`. NULL if another has the file, or has deleted it since it was opened. */
+/* Takes `descriptor`. nullptr if another has the file, or has deleted it since it was opened. */
 static Store *take_lock(const char *path, int descriptor) {
     struct stat status;
     if (descriptor < 0)
-        return NULL;
+        return nullptr;
     if (flock(descriptor, LOCK_EX | LOCK_NB) || fstat(descriptor, &status) || !status.st_nlink) {
         close(descriptor);
-        return NULL;
+        return nullptr;
     }
     return g_memdup2(&(Store){g_strdup(path), descriptor}, sizeof(Store));
 }
@@ -76,7 +77,7 @@ static VigilError *open_database(Store *store) {
 
 static VigilError *list_events(Store *store, GQueue *events) {
     VIGIL_TRY(open_database(store));
-    g_autoptr(sqlite3_stmt) select = NULL;
+    g_autoptr(sqlite3_stmt) select = nullptr;
     VIGIL_TRY(
         prepare(store, "SELECT number, created, expires, size FROM events ORDER BY 1", &select));
     int status;
@@ -85,29 +86,29 @@ static VigilError *list_events(Store *store, GQueue *events) {
                        sqlite3_column_int64(select, 2), sqlite3_column_int64(select, 3)};
         g_queue_push_tail(events, g_memdup2(&event, sizeof event));
     }
-    return status == SQLITE_DONE ? NULL : failure(store);
+    return status == SQLITE_DONE ? nullptr : failure(store);
 }
 
 static Store *claim_file(const char *path, GQueue *events) {
     Store *store = take_lock(path, open(path, O_RDWR | O_CLOEXEC));
-    VigilError *error = store ? list_events(store, events) : NULL;
+    VigilError *error = store ? list_events(store, events) : nullptr;
     if (!error)
         return store;
     int code = sqlite3_errcode(store->database);
-    g_autofree char *aside = g_strconcat(path, ".damaged", NULL);
+    g_autofree char *aside = g_strconcat(path, ".damaged", nullptr);
     if ((code == SQLITE_CORRUPT || code == SQLITE_NOTADB) && g_rename(path, aside) == 0)
         vigil_log(VIGIL_LOG_ERROR, "%s; it is set aside as .damaged", vigil_error_message(error));
     vigil_error_free(error);
     g_queue_clear_full(events, g_free);
     store_close(store, false);
-    return NULL;
+    return nullptr;
 }
 
 Store *store_claim(const char *folder, const char *prefix, GQueue *events) {
-    g_autoptr(GDir) directory = g_dir_open(folder, 0, NULL);
-    Store *store = NULL;
+    g_autoptr(GDir) directory = g_dir_open(folder, 0, nullptr);
+    Store *store = nullptr;
     for (const char *name; directory && !store && (name = g_dir_read_name(directory));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_autofree char *path = g_build_filename(folder, name, nullptr);
         if (g_str_has_prefix(name, prefix) && g_str_has_suffix(name, SUFFIX))
             store = claim_file(path, events);
     }
@@ -115,22 +116,25 @@ Store *store_claim(const char *folder, const char *prefix, GQueue *events) {
 }
 
 char *store_prefix(const char *name) {
-    const char *dash = g_str_has_suffix(name, SUFFIX) ? strrchr(name, '-') : NULL;
-    return dash ? g_strndup(name, dash + 1 - name) : NULL;
+    const char *dash = g_str_has_suffix(name, SUFFIX) ? strrchr(name, '-') : nullptr;
+    return dash ? g_strndup(name, dash + 1 - name) : nullptr;
 }
 
 VigilError *store_create(const char *folder, const char *prefix, Store **store) {
     if (g_mkdir_with_parents(folder, S_IRWXU) != 0)
         return vigil_error_new("%s: %s", folder, g_strerror(errno));
     /* Another process may claim the file between its making and its locking. */
-    for (*store = NULL; !*store;) {
-        g_autofree char *path = g_strconcat(folder, "/", prefix, "XXXXXX" SUFFIX, NULL);
+    for (*store = nullptr; !*store;) {
+        g_autofree char *path = g_strconcat(folder, "/", prefix, "XXXXXX" SUFFIX, nullptr);
         int descriptor = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR);
         if (descriptor < 0)
             return vigil_error_new("%s: %s", folder, g_strerror(errno));
-        *store = take_lock(path, descriptor);
-        if (!*store && errno == ENOLCK && g_unlink(path) == 0)
+        if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == ENOLCK) {
+            close(descriptor);
+            g_unlink(path);
             return vigil_error_new("%s: its file system has no locks", folder);
+        }
+        *store = take_lock(path, descriptor);
     }
     VigilError *error = open_database(*store);
     if (error)
@@ -142,7 +146,7 @@ void store_close(Store *store, bool empty) {
     if (!store)
         return;
     sqlite3_close(store->database);
-    g_autofree char *log = g_strconcat(store->path, "-wal", NULL);
+    g_autofree char *log = g_strconcat(store->path, "-wal", nullptr);
     if (empty && g_unlink(store->path) == 0)
         g_unlink(log);
     close(store->lock);
@@ -151,18 +155,19 @@ void store_close(Store *store, bool empty) {
 }
 
 static VigilError *step_once(Store *store, sqlite3_stmt *statement) {
-    return sqlite3_step(statement) == SQLITE_DONE && !sqlite3_reset(statement) ? NULL
+    return sqlite3_step(statement) == SQLITE_DONE && !sqlite3_reset(statement) ? nullptr
                                                                                : failure(store);
 }
 
 static VigilError *insert_events(Store *store, const GPtrArray *events) {
-    g_autoptr(sqlite3_stmt) insert = NULL;
+    g_autoptr(sqlite3_stmt) insert = nullptr;
     VIGIL_TRY(prepare(store, "REPLACE INTO events VALUES (?, ?, ?, ?, ?, ?, ?)", &insert));
     for (guint i = 0; i < events->len; i++) {
         const Event *event = events->pdata[i];
         const Content *content = event->content;
         size_t length = 0;
-        const void *picture = content->picture ? g_bytes_get_data(content->picture, &length) : NULL;
+        const void *picture =
+            content->picture ? g_bytes_get_data(content->picture, &length) : nullptr;
         sqlite3_bind_int64(insert, 1, event->number);
         sqlite3_bind_int64(insert, 2, event->created);
         sqlite3_bind_int64(insert, 3, event->expires);
@@ -172,14 +177,14 @@ static VigilError *insert_events(Store *store, const GPtrArray *events) {
         sqlite3_bind_blob64(insert, 7, picture, length, SQLITE_STATIC);
         VIGIL_TRY(step_once(store, insert));
     }
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *transact(Store *store, const GPtrArray *added, const GArray *removed) {
     /* A deletion that a power cut undoes only repeats an event, so it needs no sync. */
     VIGIL_TRY(execute(store, added->len ? "PRAGMA synchronous = FULL; BEGIN"
                                         : "PRAGMA synchronous = NORMAL; BEGIN"));
-    g_autoptr(sqlite3_stmt) removal = NULL;
+    g_autoptr(sqlite3_stmt) removal = nullptr;
     VIGIL_TRY(prepare(store, "DELETE FROM events WHERE number = ?", &removal));
     for (guint i = 0; i < removed->len; i++) {
         sqlite3_bind_int64(removal, 1, g_array_index(removed, int64_t, i));
@@ -192,19 +197,20 @@ static VigilError *transact(Store *store, const GPtrArray *added, const GArray *
 VigilError *store_commit(Store *store, const GPtrArray *added, const GArray *removed) {
     VigilError *error = transact(store, added, removed);
     if (error)
-        sqlite3_exec(store->database, "ROLLBACK", NULL, NULL, NULL);
+        sqlite3_exec(store->database, "ROLLBACK", nullptr, nullptr, nullptr);
     return error;
 }
 
 VigilError *store_read(Store *store, int64_t number, Content **content) {
-    g_autoptr(sqlite3_stmt) select = NULL;
+    g_autoptr(sqlite3_stmt) select = nullptr;
     VIGIL_TRY(prepare(store, "SELECT id, json, picture FROM events WHERE number = ?", &select));
     sqlite3_bind_int64(select, 1, number);
     if (sqlite3_step(select) != SQLITE_ROW)
         return failure(store);
     const void *bytes = sqlite3_column_blob(select, 2);
-    g_autoptr(GBytes) picture = bytes ? g_bytes_new(bytes, sqlite3_column_bytes(select, 2)) : NULL;
+    g_autoptr(GBytes) picture =
+        bytes ? g_bytes_new(bytes, sqlite3_column_bytes(select, 2)) : nullptr;
     *content = content_new((const char *)sqlite3_column_text(select, 0),
                            (const char *)sqlite3_column_text(select, 1), picture);
-    return NULL;
+    return nullptr;
 }

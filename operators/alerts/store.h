@@ -8,7 +8,7 @@
 
 typedef struct {
     char *id, *json;
-    GBytes *picture; /* or NULL */
+    GBytes *picture; /* or nullptr */
 } Content;
 
 /* Contents are reference counted, so that an attempt can outlast its event. */
@@ -21,18 +21,18 @@ typedef struct {
     int64_t number; /* in the order of arrival */
     VigilTime created, expires;
     int64_t size;
-    Content *content; /* NULL once it is on disk */
+    Content *content; /* nullptr once it is on disk */
     int refusals;
     int64_t due; /* monotonic: when one that was set aside has its next attempt */
 } Event;
 
 typedef struct Store Store;
 
-/* Owned: a file of `folder` that begins with `prefix` and that no process has open, or NULL. Its
+/* Owned: a file of `folder` that begins with `prefix` and that no process has open, or nullptr. Its
  * events are added to `events`. A damaged file is reported and renamed. */
 Store *store_claim(const char *folder, const char *prefix, GQueue *events);
 
-/* Owned: the prefix that the file of this name was made with, or NULL if it is no store. */
+/* Owned: the prefix that the file of this name was made with, or nullptr if it is no store. */
 char *store_prefix(const char *name);
 
 /* `*store` is owned: a new file. */

@@ -18,7 +18,7 @@ static int count_events(const char *folder, const char *name) {
 static void warn_once(char *path, int count) {
     static GHashTable *named;
     if (!named)
-        named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     if (g_hash_table_add(named, path))
         vigil_log(VIGIL_LOG_WARNING,
                   "%s: %d undelivered, for a sink that is not running or whose URL or name has "
@@ -29,10 +29,10 @@ static void warn_once(char *path, int count) {
 
 void strays_report(const char *folder) {
     static GMutex one_at_a_time; /* else each would take the other's lock for a running sink's */
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&one_at_a_time);
-    g_autoptr(GHashTable) running = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) left = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GDir) directory = g_dir_open(folder, 0, NULL);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&one_at_a_time);
+    g_autoptr(GHashTable) running = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
+    g_autoptr(GHashTable) left = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
+    g_autoptr(GDir) directory = g_dir_open(folder, 0, nullptr);
     for (const char *name; directory && (name = g_dir_read_name(directory));) {
         g_autofree char *prefix = store_prefix(name);
         int count = prefix ? count_events(folder, name) : 0;
@@ -46,6 +46,6 @@ void strays_report(const char *folder) {
     for (gpointer name, count; g_hash_table_iter_next(&walk, &name, &count);) {
         g_autofree char *prefix = store_prefix(name);
         if (!g_hash_table_contains(running, prefix))
-            warn_once(g_build_filename(folder, name, NULL), GPOINTER_TO_INT(count));
+            warn_once(g_build_filename(folder, name, nullptr), GPOINTER_TO_INT(count));
     }
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#define JSON_FLAGS (JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15))
+constexpr size_t JSON_FLAGS = JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15);
 
 typedef struct {
     const char *start, *end; /* with its braces */
@@ -14,18 +14,18 @@ static void placeholder_clear(Placeholder *placeholder) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Placeholder, placeholder_clear)
 
-/* Ends `text` at `separator`, and returns what followed that, or NULL. */
+/* Ends `text` at `separator`, and returns what followed that, or nullptr. */
 static char *split_off(char *text, char separator) {
     char *rest = strchr(text, separator);
     if (!rest)
-        return NULL;
+        return nullptr;
     *rest = '\0';
     return g_strstrip(rest + 1);
 }
 
 static bool find_placeholder(const char *text, Placeholder *placeholder) {
     g_clear_pointer(&placeholder->field, g_free);
-    const char *start = strstr(text, "{{"), *close = start ? strstr(start, "}}") : NULL;
+    const char *start = strstr(text, "{{"), *close = start ? strstr(start, "}}") : nullptr;
     if (!close)
         return false;
     char *field = g_strndup(start + 2, close - start - 2);
@@ -34,19 +34,19 @@ static bool find_placeholder(const char *text, Placeholder *placeholder) {
     return true;
 }
 
-/* Owned, or NULL. */
+/* Owned, or nullptr. */
 static json_t *look_up(const json_t *event, const Placeholder *placeholder) {
     json_t *value = json_object_get(event, placeholder->field);
     if (!placeholder->key)
         return json_incref(value);
     json_auto_t *object =
-        json_is_string(value) ? json_loads(json_string_value(value), 0, NULL) : NULL;
+        json_is_string(value) ? json_loads(json_string_value(value), 0, nullptr) : nullptr;
     const char *key;
     json_object_foreach(object, key, value) {
         if (!g_ascii_strcasecmp(key, placeholder->key))
             return json_incref(value);
     }
-    return NULL;
+    return nullptr;
 }
 
 char *template_value_text(const json_t *value) {
@@ -71,7 +71,7 @@ static void append_text(GString *out, const char *text, Escaping escaping) {
         g_autofree char *quoted = json_dumps(string, JSON_FLAGS);
         g_string_append_len(out, quoted + 1, (gssize)strlen(quoted) - 2);
     } else if (escaping == ESCAPE_URL) {
-        g_string_append_uri_escaped(out, text, NULL, false);
+        g_string_append_uri_escaped(out, text, nullptr, false);
     } else if (escaping == ESCAPE_MARKUP) {
         g_autofree char *escaped = g_markup_escape_text(text, -1);
         g_string_append(out, escaped);
@@ -86,7 +86,7 @@ static void append_value(GString *out, const json_t *event, const Placeholder *p
                          Escaping escaping, bool quoted) {
     json_auto_t *value = look_up(event, placeholder);
     g_autofree char *text = template_value_text(value);
-    g_autofree char *filtered = placeholder->filter ? escape_for_chat(text) : NULL;
+    g_autofree char *filtered = placeholder->filter ? escape_for_chat(text) : nullptr;
     bool whole_value = escaping == ESCAPE_JSON && !quoted;
     if (whole_value && !json_is_string(value)) {
         g_string_append(out, *text ? text : "null");
@@ -98,8 +98,8 @@ static void append_value(GString *out, const json_t *event, const Placeholder *p
 }
 
 char *template_render(const char *template, Escaping escaping, const json_t *event) {
-    GString *out = g_string_new(NULL);
-    g_auto(Placeholder) placeholder = {0};
+    GString *out = g_string_new(nullptr);
+    g_auto(Placeholder) placeholder = {};
     bool quoted = false;
     for (; find_placeholder(template, &placeholder); template = placeholder.end) {
         for (const char *at = template; at < placeholder.start; at += 1 + (*at == '\\'))
@@ -116,7 +116,7 @@ static VigilError *check_placeholder(const Placeholder *placeholder, const Vigil
         return vigil_error_new("there is no filter '%s', only 'chat'", placeholder->filter);
     if (!strcmp(placeholder->field, "picture"))
         return with_picture
-                   ? NULL
+                   ? nullptr
                    : vigil_error_new("{{picture}} goes in a body, with the option `picture`");
     VigilField field;
     VIGIL_TRY(vigil_schema_require(schema, placeholder->field, VIGIL_TYPE_ANY, &field));
@@ -126,23 +126,23 @@ static VigilError *check_placeholder(const Placeholder *placeholder, const Vigil
     if (vigil_schema_type(schema, field) == VIGIL_TYPE_BLOB)
         return vigil_error_new("to send '%s', set `picture: %s` and write {{picture}}",
                                placeholder->field, placeholder->field);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *template_check(const char *template, Escaping escaping, const VigilSchema *schema,
                            bool with_picture) {
-    g_auto(Placeholder) placeholder = {0};
+    g_auto(Placeholder) placeholder = {};
     const char *rest = template;
     for (; find_placeholder(rest, &placeholder); rest = placeholder.end)
         VIGIL_TRY(check_placeholder(&placeholder, schema, with_picture));
     if (strstr(rest, "{{"))
         return vigil_error_new("a {{ has no }}");
     if (escaping != ESCAPE_JSON)
-        return NULL;
-    g_autofree char *sample = template_render(template, escaping, NULL);
+        return nullptr;
+    g_autofree char *sample = template_render(template, escaping, nullptr);
     json_error_t failure;
     json_auto_t *parsed = json_loads(sample, JSON_DECODE_ANY, &failure);
-    return parsed ? NULL
+    return parsed ? nullptr
                   : vigil_error_new("the body is not JSON (see its line %d); if it is plain text, "
                                     "set `content_type: text/plain`",
                                     failure.line);

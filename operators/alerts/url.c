@@ -6,7 +6,7 @@
 
 /* Owned. A stray `%` shows that the text was not encoded. */
 static char *decode(const char *start, const char *end) {
-    char *decoded = g_uri_unescape_segment(start, end, NULL);
+    char *decoded = g_uri_unescape_segment(start, end, nullptr);
     return decoded ? decoded : g_strndup(start, end - start);
 }
 
@@ -24,7 +24,7 @@ static const char *find_host(const char *authority) {
 }
 
 char *vigil_url_take_login(const char *url, char **user, char **password) {
-    *user = *password = NULL;
+    *user = *password = nullptr;
     const char *authority = strstr(url, "://");
     authority = authority ? authority + 3 : url;
     const char *host = find_host(authority);

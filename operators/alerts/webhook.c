@@ -26,8 +26,8 @@ enum {
     METHOD_GET = 2,
     AUTH_DIGEST = 1,
 };
-static const char *const methods[] = {"POST", "PUT", "GET", NULL};
-static const char *const auths[] = {"basic", "digest", NULL};
+static const char *const methods[] = {"POST", "PUT", "GET", nullptr};
+static const char *const auths[] = {"basic", "digest", nullptr};
 
 static const VigilOption options[] = {
     {VIGIL_OPTION_SECRET(Webhook, url), .required = true,
@@ -35,19 +35,20 @@ static const VigilOption options[] = {
     {VIGIL_OPTION_SECRET(Webhook, secret), .help = "Signs each request; `whsec_` and base64"},
     {VIGIL_OPTION_CHOICE(Webhook, method, methods), .help = "GET sends no body"},
     {VIGIL_OPTION_NODE(Webhook, headers), .help = "A map of headers; values may hold `{{field}}`"},
-    {VIGIL_OPTION_TEXT(Webhook, body, NULL),
+    {VIGIL_OPTION_TEXT(Webhook, body, nullptr),
      .help = "A template with `{{field}}`; by default the event's JSON"},
     {VIGIL_OPTION_TEXT(Webhook, content_type, "application/json"),
      .help =
          "Also decides how the body's values are escaped; `image/jpeg` sends the picture itself"},
-    {VIGIL_OPTION_TEXT(Webhook, picture, NULL),
+    {VIGIL_OPTION_TEXT(Webhook, picture, nullptr),
      .help = "The field, such as `crop` or `frame`, to send as `picture`: a JPEG in base64"},
-    {VIGIL_OPTION_TEXT(Webhook, user, NULL), .help = "The login's name, if it is not in the URL"},
+    {VIGIL_OPTION_TEXT(Webhook, user, nullptr),
+     .help = "The login's name, if it is not in the URL"},
     {VIGIL_OPTION_SECRET(Webhook, password), .help = "The login's password"},
     {VIGIL_OPTION_CHOICE(Webhook, auth, auths), .help = "How to log in"},
     {VIGIL_OPTION_PATH(Webhook, ca_file), .help = "The certificate to trust, for a private server"},
     VIGIL_OUTBOX_OPTIONS(Webhook, delivery),
-    {0},
+    {},
 };
 
 /* A Content-Type among the headers is the one that is sent, so it too decides the escaping. */
@@ -76,19 +77,19 @@ static VigilError *check_url(Webhook *self, const VigilSchema *input) {
     vigil_secret_add_url(self->url);
     self->address = vigil_url_take_login(self->url, &self->url_user, &self->url_password);
     VIGIL_TRY(template_check(self->address, ESCAPE_URL, input, false));
-    g_autofree char *sample = template_render(self->address, ESCAPE_URL, NULL);
+    g_autofree char *sample = template_render(self->address, ESCAPE_URL, nullptr);
     VIGIL_TRY(http_origin(sample, &self->origin));
     const char *first = strstr(self->address, "{{");
     if (first && first <= self->address + strlen(self->origin))
         return vigil_error_new("a {{field}} may be in the URL's path or query, but not its host");
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *check_header(const char *name, const char *value, const VigilSchema *input) {
     if (!g_regex_match_simple("^[\\w!#$%&'*+.^`|~-]+\\z", name, G_REGEX_RAW, 0))
         return vigil_error_new("'%s' is not the name of a header", name);
     if (!value)
-        return NULL;
+        return nullptr;
     if (g_regex_match_simple("auth|token|key|secret|pass|cookie", name, G_REGEX_CASELESS, 0)) {
         const char *token = strrchr(value, ' ');
         vigil_secret_add(token ? token + 1 : value);
@@ -108,7 +109,7 @@ static VigilError *check_headers(const VigilNode *headers, const VigilSchema *in
             return vigil_error_new("put the value of '%s' in quotes", vigil_node_key(headers, i));
         VIGIL_TRY(check_header(vigil_node_key(headers, i), vigil_node_text(value), input));
     }
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *check_body(const Webhook *self, const VigilSchema *input) {
@@ -117,7 +118,7 @@ static VigilError *check_body(const Webhook *self, const VigilSchema *input) {
     if (self->body && self->method == METHOD_GET)
         return vigil_error_new("a GET request has no body");
     return self->body ? template_check(self->body, body_escaping(self), input, self->picture)
-                      : NULL;
+                      : nullptr;
 }
 
 static VigilError *setup(void *state, VigilStage *stage) {
@@ -145,11 +146,11 @@ static void teardown(void *state) {
 
 static GBytes *make_body(const Webhook *self, const VigilDelivery *delivery, json_t *event) {
     if (self->method == METHOD_GET)
-        return g_bytes_new(NULL, 0);
+        return g_bytes_new(nullptr, 0);
     if (sends_image(self))
         return g_bytes_new_static(delivery->picture, delivery->picture_length);
     g_autofree char *picture =
-        delivery->picture ? g_base64_encode(delivery->picture, delivery->picture_length) : NULL;
+        delivery->picture ? g_base64_encode(delivery->picture, delivery->picture_length) : nullptr;
     json_object_set_new(event, "picture", picture ? json_string(picture) : json_null());
     char *text = self->body ? template_render(self->body, body_escaping(self), event)
                  : picture
@@ -163,27 +164,27 @@ static GPtrArray *make_headers(const Webhook *self, const char *id, const json_t
                                GBytes *body) {
     GPtrArray *lines = g_ptr_array_new_null_terminated(4, g_free, true);
     int64_t now = g_get_real_time() / VIGIL_SECOND;
-    g_ptr_array_add(lines, g_strconcat("webhook-id: ", id, NULL));
+    g_ptr_array_add(lines, g_strconcat("webhook-id: ", id, nullptr));
     g_ptr_array_add(lines, g_strdup_printf("webhook-timestamp: %" G_GINT64_FORMAT, now));
     if (self->key) {
         g_autofree char *signature = signature_make(self->key, id, now, body);
-        g_ptr_array_add(lines, g_strconcat("webhook-signature: ", signature, NULL));
+        g_ptr_array_add(lines, g_strconcat("webhook-signature: ", signature, nullptr));
     }
     if (self->method != METHOD_GET && content_type(self) == self->content_type)
-        g_ptr_array_add(lines, g_strconcat("Content-Type: ", self->content_type, NULL));
+        g_ptr_array_add(lines, g_strconcat("Content-Type: ", self->content_type, nullptr));
     for (int i = 0; i < vigil_node_count(self->headers); i++) {
         const char *template = vigil_node_text(vigil_node_at(self->headers, i));
         g_autofree char *value = template_render(template ? template : "", ESCAPE_HEADER, event);
         if (*value)
             g_ptr_array_add(lines,
-                            g_strconcat(vigil_node_key(self->headers, i), ": ", value, NULL));
+                            g_strconcat(vigil_node_key(self->headers, i), ": ", value, nullptr));
     }
     return lines;
 }
 
 static VigilError *deliver(void *data, VigilDelivery *delivery) {
     const Webhook *self = data;
-    json_auto_t *event = json_loads(delivery->json, 0, NULL);
+    json_auto_t *event = json_loads(delivery->json, 0, nullptr);
     g_autofree char *url = template_render(self->address, ESCAPE_URL, event);
     g_autoptr(GBytes) body = make_body(self, delivery, event);
     g_autoptr(GPtrArray) headers = make_headers(self, delivery->id, event, body);
@@ -197,10 +198,10 @@ static VigilError *open_sink(void *state, VigilStage *stage, const char *camera)
                        self->password ? self->password : self->url_password,
                        self->auth == AUTH_DIGEST, self->ca_file};
     self->http = http_new(&login);
-    g_autofree char *destination = g_strjoin("\n", self->address, login.user, NULL);
+    g_autofree char *destination = g_strjoin("\n", self->address, login.user, nullptr);
     self->outbox = vigil_outbox_new(stage, &(VigilOutboxSpec){&self->delivery, destination,
                                                               self->picture_field, deliver, self});
-    return NULL;
+    return nullptr;
 }
 
 static void close_sink(void *state) {

@@ -16,20 +16,20 @@ enum {
     ROW = (MAX_CELLS * CELL + 15) / 16 * 16,   /* a fixed length lets compilers vectorise */
 };
 
-#define BLEND_SECONDS 3.0   /* for the background to follow a slow change */
-#define UNREST_SECONDS 4.0  /* for a cell to get used to rain or leaves */
-#define SETTLE_SECONDS 0.35 /* for something that has stopped to become background */
-#define RECENT_SECONDS 0.3
-#define FRESH_SECONDS 0.2
-#define GAIN_RANGE 2.0F /* how far a cell's gain may lie from the picture's */
+constexpr double BLEND_SECONDS = 3.0;   /* for the background to follow a slow change */
+constexpr double UNREST_SECONDS = 4.0;  /* for a cell to get used to rain or leaves */
+constexpr double SETTLE_SECONDS = 0.35; /* for something that has stopped to become background */
+constexpr double RECENT_SECONDS = 0.3;
+constexpr double FRESH_SECONDS = 0.2;
+constexpr float GAIN_RANGE = 2.0F; /* how far a cell's gain may lie from the picture's */
 
 /* What is left unexplained must exceed noise of this many grey levels, and this share of the
  * cell's own pattern. Learned unrest raises both only so far: a plate always gets through. */
-#define QUIET_NOISE 3.5F
-#define QUIET_SHARE 0.10F
-#define RESTLESS_NOISE 9.0F
-#define RESTLESS_SHARE 0.45F
-#define USUAL_CONTRAST 40.0F /* the noise levels shrink for a picture with less */
+constexpr float QUIET_NOISE = 3.5F;
+constexpr float QUIET_SHARE = 0.10F;
+constexpr float RESTLESS_NOISE = 9.0F;
+constexpr float RESTLESS_SHARE = 0.45F;
+constexpr float USUAL_CONTRAST = 40.0F; /* the noise levels shrink for a picture with less */
 
 /* Of a cell and its reference, as means over its pixels. */
 typedef struct {
@@ -86,7 +86,7 @@ Background *background_new(const VigilImage *thumbnail, double sensitivity) {
         self->learned[i] = self->current[i];
     for (int i = 0; i < self->columns * self->rows; i++)
         self->cells[i].quiet_for = INFINITY;
-    background_set_zones(self, NULL);
+    background_set_zones(self, nullptr);
     return self;
 }
 
@@ -143,7 +143,7 @@ static Moments moments_of(Sums sums) {
 }
 
 static void measure_row(Background *self, int row) {
-    float a[ROW] = {0}, b[ROW] = {0}, aa[ROW] = {0}, bb[ROW] = {0}, ab[ROW] = {0};
+    float a[ROW] = {}, b[ROW] = {}, aa[ROW] = {}, bb[ROW] = {}, ab[ROW] = {};
     for (int y = row * CELL; y < (row + 1) * CELL; y++) {
         const uint8_t *current = self->current + y * ROW;
         const float *learned = self->learned + y * ROW;
@@ -157,7 +157,7 @@ static void measure_row(Background *self, int row) {
         }
     }
     for (int column = 0; column < self->columns; column++) {
-        Sums sums = {0};
+        Sums sums = {};
         for (int x = column * CELL; x < (column + 1) * CELL; x++)
             sums = (Sums){sums.a + a[x], sums.b + b[x], sums.aa + aa[x], sums.bb + bb[x],
                           sums.ab + ab[x]};
@@ -261,7 +261,7 @@ static Movement find_movement(Background *self) {
             }
         }
     if (count == 0)
-        return (Movement){0};
+        return (Movement){};
     return (Movement){(double)count / self->watched, (double)fresh / count,
                       span_box(self, moving, 0, 0), span_box(self, recent, 2, 1.5),
                       self->brightness};
@@ -316,7 +316,7 @@ static void blend_line(float *restrict learned, const uint8_t *restrict current,
 
 void background_learn(Background *self, double seconds) {
     for (int row = 0; row < self->rows; row++) {
-        float rates[ROW] = {0};
+        float rates[ROW] = {};
         for (int column = 0; column < self->columns; column++) {
             float rate = learn_cell(self, column, row, seconds);
             for (int x = 0; x < CELL; x++)

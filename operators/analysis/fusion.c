@@ -6,17 +6,18 @@
 #include <glib.h>
 #include <math.h>
 
-#define CANDIDATES_A_READ 4
-#define MAX_CANDIDATES (FUSION_MAX_READS * CANDIDATES_A_READ + VIGIL_MAX_READINGS)
+constexpr int CANDIDATES_A_READ = 4;
+constexpr int MAX_CANDIDATES = FUSION_MAX_READS * CANDIDATES_A_READ + VIGIL_MAX_READINGS;
 
-#define BLUNDER 0.001    /* any read may be of something else altogether */
-#define INDEPENDENCE 0.3 /* independent reads gained by doubling the frames */
-#define SCATTER 0.05     /* chance that two reads mean the same text by "some other" */
-#define FADING 0.98      /* of a read's weight with each new one, so that none stays for ever */
+constexpr double BLUNDER = 0.001;    /* any read may be of something else altogether */
+constexpr double INDEPENDENCE = 0.3; /* independent reads gained by doubling the frames */
+constexpr double SCATTER = 0.05;     /* chance that two reads mean the same text by "some other" */
+/* of a read's weight with each new one, so that none stays for ever */
+constexpr double FADING = 0.98;
 /* A reader that misjudges a plate does so in every frame, so agreement multiplies the odds of the
  * best read by no more than this. */
-#define MAX_ODDS_GAIN 2.5
-#define MAX_CONFIDENCE 0.999
+constexpr double MAX_ODDS_GAIN = 2.5;
+constexpr double MAX_CONFIDENCE = 0.999;
 
 const char *read_text(const Read *read) {
     return read->count ? read->readings[0].text : "";
@@ -28,18 +29,19 @@ double read_confidence(const Read *read) {
 
 typedef struct {
     char text[VIGIL_PLATE_SIZE];
-    int length;
+    uint8_t length;
 } Folded;
 
 static Folded fold(const char *plate) {
-    Folded folded = {0};
-    folded.length = g_strlcpy(folded.text, plate, sizeof folded.text);
+    Folded folded = {};
+    g_strlcpy(folded.text, plate, sizeof folded.text);
+    folded.length = strlen(folded.text);
     vigil_plate_fold(folded.text);
     return folded;
 }
 
 static int distance(const Folded *a, const Folded *b) {
-    int row[VIGIL_PLATE_SIZE] = {0};
+    int row[VIGIL_PLATE_SIZE] = {};
     for (int j = 0; j <= b->length; j++)
         row[j] = j;
     for (int i = 1; i <= a->length; i++) {

@@ -4,7 +4,7 @@
 
 #include <vigil/plate.h>
 
-#define FUSION_MAX_READS 16
+constexpr int FUSION_MAX_READS = 16;
 
 /* The likeliest texts of a plate, best first. */
 typedef struct {

@@ -8,24 +8,24 @@
 #include "background.h"
 #include "thumbnail.h"
 
-#define MAX_HELD 32
-#define OPENING_SURVEYS 2 /* a plate counts once it has been seen twice */
-#define REST_SURVEY_INTERVAL (5 * VIGIL_SECOND)
-#define OUTAGE (5 * VIGIL_SECOND)
+constexpr int MAX_HELD = 32;
+constexpr int OPENING_SURVEYS = 2; /* a plate counts once it has been seen twice */
+constexpr VigilTime REST_SURVEY_INTERVAL = 5 * VIGIL_SECOND;
+constexpr VigilTime OUTAGE = 5 * VIGIL_SECOND;
 
 /* Movement that is mostly on fresh ground has just begun or is fast, may soon be gone, and gets
  * extra looks. They are rationed, so that a storm cannot take them all the time. */
-#define MOSTLY_FRESH 0.7
-#define HURRY_INTERVAL (VIGIL_SECOND / 35)
-#define MAX_EXTRA_LOOKS 12.0
-#define EXTRA_LOOKS_A_SECOND 2.0
+constexpr double MOSTLY_FRESH = 0.7;
+constexpr VigilTime HURRY_INTERVAL = VIGIL_SECOND / 35;
+constexpr double MAX_EXTRA_LOOKS = 12.0;
+constexpr double EXTRA_LOOKS_A_SECOND = 2.0;
 
 /* In the dark each frame is a noisy witness, and more of them are needed to settle a plate. */
-#define DARK 50
-#define DARK_LOOKS 2.5
+constexpr int DARK = 50;
+constexpr double DARK_LOOKS = 2.5;
 
 /* A JPEG whose length changes by this share has probably changed its content. */
-#define TELLING_LENGTH_CHANGE 0.03
+constexpr double TELLING_LENGTH_CHANGE = 0.03;
 
 typedef struct {
     double sensitivity, look_rate, quiet_rate, recheck;
@@ -57,7 +57,7 @@ static const VigilOption options[] = {
      .help = "JPEG frames a second to decode while nothing moves; the others are gone back over"},
     {VIGIL_OPTION_DURATION(Motion, recheck, 10), .min = 0.01, .max = 86400,
      .help = "Time between looks at the whole picture, whether or not anything moves"},
-    {0},
+    {},
 };
 
 static const VigilFieldSpec fields[] = {
@@ -70,7 +70,7 @@ static const VigilFieldSpec fields[] = {
     {VIGIL_ADDS(Motion, motion_box, BOX), .help = "Around what moves; null if nothing does"},
     {VIGIL_ADDS(Motion, look, BOOL), .help = "Whether this frame is worth searching for plates"},
     {VIGIL_ADDS(Motion, look_box, BOX), .help = "Where to search; null for everywhere"},
-    {0},
+    {},
 };
 
 static VigilTime time_of(const VigilTuple *tuple) {
@@ -156,7 +156,7 @@ static VigilError *measure(Motion *self, const VigilTuple *in, VigilOutput *out)
     if (survey) {
         self->surveys_due = MAX(self->surveys_due - 1, 0);
         self->surveyed = time;
-        shown.look_box = (VigilBox){0};
+        shown.look_box = (VigilBox){};
     }
     double rate = is_active(self) ? look_rate_now(self) : self->quiet_rate;
     atomic_store_explicit(&self->measuring_rate, rate, memory_order_relaxed);
@@ -223,7 +223,7 @@ static VigilError *process(void *state, const VigilTuple *in, VigilOutput *out) 
     VigilBlob *frame = vigil_tuple_blob(in, self->frame);
     if (!frame || vigil_tuple_bool(in, self->still)) {
         probe_last_held(self, out);
-        return emit(self, in, &(Movement){.amount = frame ? 1 : 0}, frame != NULL, out);
+        return emit(self, in, &(Movement){.amount = frame ? 1 : 0}, frame != nullptr, out);
     }
     VigilTime time = time_of(in), period = time - self->arrived;
     self->arrived = time;
@@ -242,7 +242,7 @@ static VigilError *process(void *state, const VigilTuple *in, VigilOutput *out) 
         return probe(self, in, out);
     self->held[self->held_count++] = vigil_tuple_ref(in);
     vigil_output_hold(out, time_of(self->held[0]));
-    return NULL;
+    return nullptr;
 }
 
 static void prepare(const void *state, const VigilTuple *in) {
@@ -262,7 +262,7 @@ static VigilError *tick(void *state, VigilTime time, VigilOutput *out) {
     Motion *self = state;
     if (time > self->arrived + (VigilTime)(2 * VIGIL_SECOND / self->quiet_rate))
         probe_last_held(self, out);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *open_camera(void *state, VigilStage *stage, const char *camera) {
@@ -270,7 +270,7 @@ static VigilError *open_camera(void *state, VigilStage *stage, const char *camer
     self->stage = stage;
     self->extra_looks = MAX_EXTRA_LOOKS;
     atomic_init(&self->measuring_rate, self->quiet_rate);
-    return NULL;
+    return nullptr;
 }
 
 static void close_camera(void *state) {

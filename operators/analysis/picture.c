@@ -6,7 +6,7 @@
 #include "thumbnail.h"
 
 /* An approaching plate improves with every frame, and each copy costs. */
-#define WORTH_A_COPY 1.3
+constexpr double WORTH_A_COPY = 1.3;
 
 static double merit_of(const Detection *detection) {
     double merit = detection->box.width * (0.05 + read_confidence(&detection->read));
@@ -17,7 +17,7 @@ VigilError *picture_offer(Picture *picture, const Look *look, const Detection *d
                           VigilBlob **copy) {
     double merit = merit_of(detection);
     if (merit <= picture->merit * WORTH_A_COPY)
-        return NULL;
+        return nullptr;
     if (!*copy)
         VIGIL_TRY(vigil_frame_copy(look->frame, copy));
     uint64_t digest;
@@ -29,7 +29,7 @@ VigilError *picture_offer(Picture *picture, const Look *look, const Detection *d
                          .position = look->position,
                          .merit = merit,
                          .digest = digest};
-    return NULL;
+    return nullptr;
 }
 
 VigilError *picture_crop(Picture *picture, VigilBlob **crop) {
@@ -38,7 +38,7 @@ VigilError *picture_crop(Picture *picture, VigilBlob **crop) {
     if (!picture->crop)
         VIGIL_TRY(vigil_frame_crop(picture->frame, &view, &picture->crop));
     *crop = picture->crop;
-    return NULL;
+    return nullptr;
 }
 
 bool picture_is_decoded(const Picture *picture) {
@@ -51,12 +51,12 @@ VigilError *picture_compact(Picture *picture) {
     VIGIL_TRY(vigil_frame_jpeg(picture->frame, &jpeg));
     vigil_blob_unref(picture->frame);
     picture->frame = jpeg;
-    return NULL;
+    return nullptr;
 }
 
 void picture_clear(Picture *picture) {
     vigil_blob_unref(picture->frame);
     vigil_blob_unref(picture->crop);
     g_free(picture->file);
-    *picture = (Picture){0};
+    *picture = (Picture){};
 }

@@ -13,7 +13,7 @@ typedef struct {
     uint64_t digest;
 } Picture;
 
-/* Takes the detection's picture if it is clearly better. `*copy` is NULL or an owned copy of the
+/* Takes the detection's picture if it is clearly better. `*copy` is nullptr or an owned copy of the
  * look's frame, which its plates share. */
 VigilError *picture_offer(Picture *picture, const Look *look, const Detection *detection,
                           VigilBlob **copy);

@@ -15,7 +15,7 @@ static const VigilFieldSpec fields[] = {
      .help = "Standard deviation of luma: under 5 for a covered lens, about 50 by day"},
     {VIGIL_ADDS(Quality, sharpness, DOUBLE),
      .help = "Fine detail relative to contrast, whatever the exposure: near 0 for a fogged lens"},
-    {0},
+    {},
 };
 
 static void measure_tone(const VigilImage *image, double *mean, double *deviation) {

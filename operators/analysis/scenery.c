@@ -21,7 +21,7 @@ static bool try_thumbnail(VigilBlob *frame, VigilImage *image) {
 Scenery *scenery_new(VigilBlob *frame) {
     VigilImage image;
     if (!try_thumbnail(frame, &image))
-        return NULL;
+        return nullptr;
     Scenery *scenery = g_rc_box_alloc(sizeof(Scenery) + (size_t)image.width * image.height);
     *scenery = (Scenery){image.width, image.height};
     for (int y = 0; y < image.height; y++)
@@ -30,7 +30,7 @@ Scenery *scenery_new(VigilBlob *frame) {
 }
 
 Scenery *scenery_ref(Scenery *scenery) {
-    return scenery ? g_rc_box_acquire(scenery) : NULL;
+    return scenery ? g_rc_box_acquire(scenery) : nullptr;
 }
 
 void scenery_unref(Scenery *scenery) {

@@ -6,7 +6,7 @@
 
 typedef struct Scenery Scenery;
 
-/* Owned, and NULL if the frame cannot be decoded. Both of the next calls accept NULL. */
+/* Owned, and nullptr if the frame cannot be decoded. Both of the next calls accept nullptr. */
 Scenery *scenery_new(VigilBlob *frame);
 Scenery *scenery_ref(Scenery *scenery);
 void scenery_unref(Scenery *scenery);

@@ -4,7 +4,7 @@
 
 #include <vigil/frame.h>
 
-#define THUMBNAIL_MAX_SIDE 256
+constexpr int THUMBNAIL_MAX_SIDE = 256;
 
 /* The pixels are borrowed from the frame, and `region` gives the frame's size. */
 VigilError *thumbnail_of(VigilBlob *frame, VigilImage *thumbnail);

@@ -5,7 +5,7 @@
 
 #include "tracker.h"
 
-#define SPARSE_PERIOD (VIGIL_SECOND / 6)
+constexpr VigilTime SPARSE_PERIOD = VIGIL_SECOND / 6;
 
 enum { SIGHTINGS, VISITS };
 
@@ -49,7 +49,7 @@ static const VigilOption options[] = {
      .help = "The longest that a parked plate can be out of sight and stay the same visit"},
     {VIGIL_OPTION_DOUBLE(Track, caption_band, 0.09), .min = 0, .max = 0.5,
      .help = "Share of the height, at top and bottom, where text that never moves is a caption"},
-    {0},
+    {},
 };
 
 #define READS(member, TYPE) VIGIL_READS_AS(Track, in.member, #member, TYPE)
@@ -88,14 +88,14 @@ static const VigilFieldSpec fields[] = {
     ADDS(position, DOUBLE, "Seconds into that file"),
     ADDS(frame, BLOB, "The best picture"),
     ADDS(crop, BLOB, "The plate, cut from it"),
-    {0},
+    {},
 };
 
 static const VigilOutputSpec outputs[] = {
     {"sightings", "A plate when first sure, and again if its text, zone or direction changes",
      .own_schema = true},
     {"visits", "Each vehicle once, when it has left", .own_schema = true},
-    {0},
+    {},
 };
 
 /* Takes `description`. */
@@ -127,7 +127,7 @@ static void set_plate(const Track *self, VigilTuple *event, const Read *read) {
 }
 
 static void set_picture(const Track *self, VigilTuple *event, Picture *picture) {
-    VigilBlob *crop = NULL;
+    VigilBlob *crop = nullptr;
     vigil_stage_report(self->stage, picture_crop(picture, &crop));
     vigil_tuple_set_blob(event, self->out.crop, crop);
     vigil_tuple_set_blob(event, self->out.frame, picture->frame);
@@ -189,7 +189,7 @@ static VigilError *begin_look(Track *self, const VigilTuple *in) {
     self->lead = self->ticked > look.time ? self->ticked - look.time : 0;
     self->look = look;
     self->gathered = vigil_tuple_ref(in);
-    return NULL;
+    return nullptr;
 }
 
 static void end_look(Track *self) {
@@ -214,7 +214,7 @@ static Wholeness wholeness_of(VigilBox box, const Look *look) {
 }
 
 static Read read_of(const Track *self, const VigilTuple *in) {
-    Read read = {0};
+    Read read = {};
     const char *plate = vigil_tuple_text(in, self->in.plate);
     read.count = vigil_readings_parse(vigil_tuple_text(in, self->in.readings), read.readings);
     if (read.count == 0 && plate && vigil_plate_normalise(plate, read.readings[0].text))
@@ -245,7 +245,7 @@ static VigilError *process(void *state, const VigilTuple *in, VigilOutput *out) 
     Detection detection = {box, number_or(in, self->in.box_score, 1), read_of(self, in),
                            wholeness_of(box, look)};
     g_array_append_val(self->detections, detection);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *tick(void *state, VigilTime time, VigilOutput *out) {
@@ -254,7 +254,7 @@ static VigilError *tick(void *state, VigilTime time, VigilOutput *out) {
     end_look(self);
     self->ticked = MAX(self->ticked, time);
     tracker_advance(self->tracker, time == VIGIL_TIME_END ? time : time - self->lead);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *open_camera(void *state, VigilStage *stage, const char *camera) {
@@ -266,7 +266,7 @@ static VigilError *open_camera(void *state, VigilStage *stage, const char *camer
     self->detections = g_array_new(FALSE, FALSE, sizeof(Detection));
     self->number = -1;
     self->ticked = VIGIL_TIME_START;
-    return NULL;
+    return nullptr;
 }
 
 static void close_camera(void *state) {

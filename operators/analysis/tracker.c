@@ -2,10 +2,10 @@
 
 #include <glib.h>
 
-#define SCENERY_INTERVAL (2 * VIGIL_SECOND)
-#define COMPACT_AFTER (20 * VIGIL_SECOND)
-#define MAX_DECODED_PICTURES 4
-#define REMEMBERED_PLATES 8
+constexpr VigilTime SCENERY_INTERVAL = 2 * VIGIL_SECOND;
+constexpr VigilTime COMPACT_AFTER = 20 * VIGIL_SECOND;
+constexpr int MAX_DECODED_PICTURES = 4;
+constexpr int REMEMBERED_PLATES = 8;
 
 typedef struct {
     char plate[VIGIL_PLATE_SIZE];
@@ -107,7 +107,7 @@ static void end_visit(Tracker *self, Visit *visit) {
 
 /* The visit that is next to settle or to end, if one does by `time`. */
 static Visit *next_due(const Tracker *self, VigilTime time, bool *ends) {
-    Visit *next = NULL;
+    Visit *next = nullptr;
     VigilTime earliest = VIGIL_TIME_END;
     for (guint i = 0; i < self->visits->len; i++) {
         VigilTime deadline = visit_deadline(visit_at(self, i), &self->rules);
@@ -165,7 +165,8 @@ static void pair_up(const Tracker *self, const Look *look, GPtrArray *owners) {
     g_array_sort(pairings, by_affinity);
     for (guint i = 0; i < pairings->len; i++) {
         const Pairing *pairing = &g_array_index(pairings, Pairing, i);
-        if (!owners->pdata[pairing->detection] && !g_ptr_array_find(owners, pairing->visit, NULL))
+        if (!owners->pdata[pairing->detection] &&
+            !g_ptr_array_find(owners, pairing->visit, nullptr))
             owners->pdata[pairing->detection] = pairing->visit;
     }
 }
@@ -213,10 +214,10 @@ static void remember_scenery(Tracker *self, const Look *look) {
 }
 
 static void see_all(Tracker *self, const Look *look, GPtrArray *owners) {
-    VigilBlob *copy = NULL;
+    VigilBlob *copy = nullptr;
     for (int d = 0; d < look->count; d++) {
         if (!owners->pdata[d]) {
-            owners->pdata[d] = visit_new(look->still ? NULL : self->scenery);
+            owners->pdata[d] = visit_new(look->still ? nullptr : self->scenery);
             g_ptr_array_add(self->visits, owners->pdata[d]);
         }
         Visit *visit = owners->pdata[d];
@@ -235,7 +236,7 @@ void tracker_look(Tracker *self, const Look *look) {
     g_ptr_array_set_size(owners, look->count);
     pair_up(self, look, owners);
     for (guint i = 0; i < self->visits->len; i++)
-        if (!g_ptr_array_find(owners, visit_at(self, i), NULL))
+        if (!g_ptr_array_find(owners, visit_at(self, i), nullptr))
             visit_miss(visit_at(self, i), look);
     see_all(self, look, owners);
     for (guint i = 0; i < self->visits->len; i++)

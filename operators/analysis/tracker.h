@@ -5,7 +5,7 @@
 
 #include "visit.h"
 
-#define TRACKER_MAX_VISITS 256 /* at one time; past it, the longest unseen ends */
+constexpr int TRACKER_MAX_VISITS = 256; /* at one time; past it, the longest unseen ends */
 
 typedef enum {
     EVENT_SIGHTING,
@@ -17,7 +17,7 @@ typedef enum {
 /* Where events and failures go. */
 typedef struct {
     void (*tell)(void *data, EventKind kind, Visit *visit);
-    void (*fail)(void *data, VigilError *error); /* takes the error, or NULL */
+    void (*fail)(void *data, VigilError *error); /* takes the error, or nullptr */
     void *data;
 } Listener;
 

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#define PARKED_AFTER VIGIL_SECOND
-#define PREDICT_SECONDS 1.0 /* a speed says little about the time beyond */
+constexpr VigilTime PARKED_AFTER = VIGIL_SECOND;
+constexpr double PREDICT_SECONDS = 1.0; /* a speed says little about the time beyond */
 
 VigilBox box_scale(VigilBox box, double x, double y) {
     return (VigilBox){box.x * x, box.y * y, box.width * x, box.height * y};

@@ -4,24 +4,24 @@
 #include <math.h>
 
 /* A plate lost in mid-picture is probably behind something, and gets this many times `gap`. */
-#define HIDDEN_GAPS 2.5
+constexpr double HIDDEN_GAPS = 2.5;
 /* One that vanished where it stood gets this many times as long as it had stood. */
-#define PATIENCE_PER_STAY 15
+constexpr int PATIENCE_PER_STAY = 15;
 
 /* No better view is to be expected this long after the last look, or after standing this long. */
-#define SETTLED_AFTER (VIGIL_SECOND / 2)
-#define LONG_STAY (3 * VIGIL_SECOND)
+constexpr VigilTime SETTLED_AFTER = VIGIL_SECOND / 2;
+constexpr VigilTime LONG_STAY = 3 * VIGIL_SECOND;
 
-#define BEYOND_DOUBT 0.97
-#define LEGIBLE_WIDTH 64 /* pixels */
-#define CLEAR_SCORE 0.6  /* of the detector */
-#define SURE_SCORE 0.85
-#define CLEAR_VIEWS_OF_A_VEHICLE 6
-#define USUAL_LENGTH 5
-#define READS_OF_AN_ODD_TEXT 4
+constexpr double BEYOND_DOUBT = 0.97;
+constexpr int LEGIBLE_WIDTH = 64;   /* pixels */
+constexpr double CLEAR_SCORE = 0.6; /* of the detector */
+constexpr double SURE_SCORE = 0.85;
+constexpr int CLEAR_VIEWS_OF_A_VEHICLE = 6;
+constexpr int USUAL_LENGTH = 5;
+constexpr int READS_OF_AN_ODD_TEXT = 4;
 
 /* One read between two looks this far apart may be all there was to see, if it is beyond doubt. */
-#define UNWATCHED (VIGIL_SECOND / 15)
+constexpr VigilTime UNWATCHED = VIGIL_SECOND / 15;
 
 Visit *visit_new(Scenery *before) {
     Visit *visit = g_new0(Visit, 1);
@@ -63,7 +63,8 @@ static void locate(Visit *visit, const Look *look, bool whole, const VisitRules 
     /* A plate that comes in over an edge grows, whichever way it is going. */
     if (whole && visit->origin.width == 0)
         visit->origin = last;
-    const char *direction = whole ? vigil_zones_direction(look->zones, visit->origin, last) : NULL;
+    const char *direction =
+        whole ? vigil_zones_direction(look->zones, visit->origin, last) : nullptr;
     if (direction)
         visit->direction = g_intern_string(direction);
     visit->left_caption_band |=

@@ -6,7 +6,7 @@
 #include "scenery.h"
 #include "trail.h"
 
-#define VISIT_ID_SIZE 33
+constexpr int VISIT_ID_SIZE = 33;
 
 typedef struct {
     double sure, least_confidence; /* probabilities */

@@ -5,7 +5,7 @@
 
 #include "zone_set.h"
 
-#define CHECK_EVERY_US 250000
+constexpr int CHECK_EVERY_US = 250000;
 
 /* Differs after any write or replacement. All zero for a missing file. */
 typedef struct {
@@ -23,7 +23,7 @@ struct ZoneFile {
 static Version version_of(const char *path) {
     struct stat status;
     if (stat(path, &status) != 0)
-        return (Version){0};
+        return (Version){};
     return (Version){status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
 }
 
@@ -32,7 +32,7 @@ static VigilError *load(ZoneFile *file) {
     VIGIL_TRY(zone_parse_file(file->path, cameras));
     g_hash_table_unref(file->cameras);
     file->cameras = g_steal_pointer(&cameras);
-    return NULL;
+    return nullptr;
 }
 
 static void reload_if_changed(ZoneFile *file) {
@@ -65,7 +65,7 @@ VigilError *zone_file_open(const char *path, ZoneFile **result) {
     g_mutex_init(&file->lock);
     if (file->version.inode && file->version.size == 0)
         vigil_log(VIGIL_LOG_WARNING, "%s: the file is empty, so it sets no zones or masks", path);
-    VigilError *error = file->version.size > 0 ? load(file) : NULL;
+    VigilError *error = file->version.size > 0 ? load(file) : nullptr;
     if (error)
         zone_file_free(file);
     else

@@ -10,7 +10,7 @@ typedef struct ZoneFile ZoneFile;
 VigilError *zone_file_open(const char *path, ZoneFile **result);
 void zone_file_free(ZoneFile *file);
 
-/* Owned: the camera's zones as the file has them now, or NULL. */
+/* Owned: the camera's zones as the file has them now, or nullptr. */
 VigilBlob *zone_file_lookup(ZoneFile *file, const char *camera);
 
 /* Whether the file has zones, but none for this camera. */

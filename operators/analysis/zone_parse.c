@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#define MAX_SHAPES 100 /* of each kind, for one camera */
-#define MAX_POINTS 1000
+constexpr int MAX_SHAPES = 100; /* of each kind, for one camera */
+constexpr int MAX_POINTS = 1000;
 
 #define fail(node, ...) vigil_node_blame((node), vigil_error_new(__VA_ARGS__))
 
@@ -22,7 +22,7 @@ static VigilError *parse_fraction(const VigilNode *node, double *fraction) {
                     "'%s' is not a fraction of the frame from 0 to 1; divide pixels by the "
                     "frame's width or height",
                     text);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *parse_points(const VigilNode *list, Point *points) {
@@ -33,7 +33,7 @@ static VigilError *parse_points(const VigilNode *list, Point *points) {
         VIGIL_TRY(parse_fraction(vigil_node_at(pair, 0), &points[i].x));
         VIGIL_TRY(parse_fraction(vigil_node_at(pair, 1), &points[i].y));
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool has_area(const Polygon *polygon) {
@@ -53,7 +53,7 @@ static VigilError *parse_polygon(const char *name, const VigilNode *node, GArray
     Polygon polygon = {g_strdup(name), g_new0(Point, count), count};
     g_array_append_val(polygons, polygon);
     VIGIL_TRY(parse_points(node, polygon.points));
-    return has_area(&polygon) ? NULL : fail(node, "the points of '%s' lie on one line", name);
+    return has_area(&polygon) ? nullptr : fail(node, "the points of '%s' lie on one line", name);
 }
 
 static VigilError *parse_heading(const char *name, const VigilNode *node, Direction *direction) {
@@ -66,29 +66,29 @@ static VigilError *parse_heading(const char *name, const VigilNode *node, Direct
     for (size_t i = 0; word && i < G_N_ELEMENTS(words); i++)
         if (g_ascii_strcasecmp(word, words[i].word) == 0) {
             *direction = words[i];
-            return NULL;
+            return nullptr;
         }
     if (vigil_node_kind(node) != VIGIL_NODE_LIST || vigil_node_count(node) != 2)
         return fail(node,
                     "direction '%s' must be up, down, left, right, nearer, farther, or an arrow "
                     "such as [[0.5, 0.2], [0.4, 0.9]]",
                     name);
-    Point ends[2] = {0};
+    Point ends[2] = {};
     VIGIL_TRY(parse_points(node, ends));
     if (ends[0].x == ends[1].x && ends[0].y == ends[1].y)
         return fail(node, "the arrow of '%s' ends where it begins", name);
     *direction = (Direction){.from = ends[0], .to = ends[1]};
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *parse_direction(const char *name, const VigilNode *node, GArray *directions) {
     if (g_ascii_strcasecmp(name, "unknown") == 0)
         return fail(node, "'unknown' stands for no direction; choose another name");
-    Direction direction = {0};
+    Direction direction = {};
     VIGIL_TRY(parse_heading(name, node, &direction));
     direction.name = g_strdup(name);
     g_array_append_val(directions, direction);
-    return NULL;
+    return nullptr;
 }
 
 typedef VigilError *(*ShapeParser)(const char *name, const VigilNode *node, GArray *into);
@@ -102,7 +102,7 @@ static VigilError *parse_named(const char *kind, const VigilNode *map, ShapePars
         return fail(map, "a camera can have %d %s, not %d", MAX_SHAPES, kind, count);
     for (int i = 0; i < count; i++)
         VIGIL_TRY(parse(vigil_node_key(map, i), vigil_node_at(map, i), into));
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *parse_parts(const ZoneNodes *nodes, VigilZones *zones) {
@@ -126,15 +126,15 @@ VigilError *zone_parse_camera(const VigilNode *map, VigilBlob **blob) {
         {VIGIL_OPTION_NODE(ZoneNodes, zones)},
         {VIGIL_OPTION_NODE(ZoneNodes, masks)},
         {VIGIL_OPTION_NODE(ZoneNodes, directions)},
-        {0},
+        {},
     };
-    ZoneNodes nodes = {0};
+    ZoneNodes nodes = {};
     VIGIL_TRY(vigil_node_bind(map, parts, &nodes));
     return zone_parse(&nodes, blob);
 }
 
 static bool is_part(const char *key) {
-    return key && g_strv_contains((const char *[]){"zones", "masks", "directions", NULL}, key);
+    return key && g_strv_contains((const char *[]){"zones", "masks", "directions", nullptr}, key);
 }
 
 static VigilError *parse_cameras(const VigilNode *root, GHashTable *cameras) {
@@ -147,18 +147,18 @@ static VigilError *parse_cameras(const VigilNode *root, GHashTable *cameras) {
             return fail(entry,
                         "'%s' belongs under a camera's name, or under \"*\" for every camera",
                         camera);
-        VigilBlob *blob = NULL;
+        VigilBlob *blob = nullptr;
         VIGIL_TRY(zone_parse_camera(entry, &blob));
         g_hash_table_insert(cameras, g_strdup(camera), blob);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void blob_release(void *blob) {
     vigil_blob_unref(blob);
 }
 
-GHashTable *zone_table_new(void) {
+GHashTable *zone_table_new() {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, blob_release);
 }
 
@@ -170,7 +170,7 @@ VigilBlob *zone_table_find(GHashTable *cameras, const char *camera) {
 VigilError *zone_parse_file(const char *path, GHashTable *cameras) {
     VigilNode *root;
     /* Names reach alerts, and a file that was pushed must not put the environment in them. */
-    VIGIL_TRY(vigil_node_load_as(VIGIL_LOAD_SEALED, path, NULL, &root));
+    VIGIL_TRY(vigil_node_load_as(VIGIL_LOAD_SEALED, path, nullptr, &root));
     VigilError *error = parse_cameras(root, cameras);
     vigil_node_free(root);
     return error;

@@ -6,10 +6,10 @@
 #include <vigil/log.h>
 
 /* A direction is named once the plate has gone this many of its own widths... */
-#define LEAST_TRAVEL 0.4
+constexpr double LEAST_TRAVEL = 0.4;
 /* ...within 70 degrees of the arrow, or has changed its size by this factor. */
-#define LEAST_COSINE 0.34
-#define LEAST_GROWTH 1.2
+constexpr double LEAST_COSINE = 0.34;
+constexpr double LEAST_GROWTH = 1.2;
 
 static const char attachment_key, twin_key;
 
@@ -29,7 +29,7 @@ static GArray *array_new(size_t item_size, GDestroyNotify clear) {
     return array;
 }
 
-VigilZones *zone_set_new(void) {
+VigilZones *zone_set_new() {
     VigilZones *zones = g_new(VigilZones, 1);
     zones->zones = array_new(sizeof(Polygon), polygon_clear);
     zones->masks = array_new(sizeof(Polygon), polygon_clear);
@@ -88,15 +88,15 @@ static VigilError *attach_twin(VigilBlob *blob) {
     const uint8_t *bytes;
     VIGIL_TRY(vigil_blob_bytes(blob, &bytes));
     g_autofree char *json = g_strndup((const char *)bytes, vigil_blob_length(blob));
-    VigilBlob *twin = NULL;
+    VigilBlob *twin = nullptr;
     VIGIL_TRY(zone_parse_json(json, &twin));
     vigil_blob_attach(blob, &twin_key, twin, (VigilRelease)vigil_blob_unref);
-    return NULL;
+    return nullptr;
 }
 
 static VigilBlob *twin_of(VigilBlob *blob) {
     static atomic_flag warned = ATOMIC_FLAG_INIT; /* else it would be said for every frame */
-    VigilError *error = vigil_blob_attached(blob, &twin_key) ? NULL : attach_twin(blob);
+    VigilError *error = vigil_blob_attached(blob, &twin_key) ? nullptr : attach_twin(blob);
     if (error && !atomic_flag_test_and_set(&warned))
         vigil_log(VIGIL_LOG_WARNING, "the field `zones` is passed over: %s",
                   vigil_error_message(error));
@@ -105,7 +105,7 @@ static VigilBlob *twin_of(VigilBlob *blob) {
 }
 
 const VigilZones *vigil_zones_of(VigilBlob *blob) {
-    const VigilZones *zones = blob ? vigil_blob_attached(blob, &attachment_key) : NULL;
+    const VigilZones *zones = blob ? vigil_blob_attached(blob, &attachment_key) : nullptr;
     return zones || !blob ? zones : vigil_zones_of(twin_of(blob));
 }
 
@@ -129,7 +129,7 @@ static const Polygon *first_holding(const GArray *polygons, double x, double y) 
     for (guint i = 0; i < polygons->len; i++)
         if (polygon_holds(&g_array_index(polygons, Polygon, i), point))
             return &g_array_index(polygons, Polygon, i);
-    return NULL;
+    return nullptr;
 }
 
 bool vigil_zones_allow(const VigilZones *zones, double x, double y) {
@@ -154,8 +154,8 @@ VigilBox vigil_zones_bounds(const VigilZones *zones) {
 }
 
 const char *vigil_zones_name_at(const VigilZones *zones, double x, double y) {
-    const Polygon *zone = zones ? first_holding(zones->zones, x, y) : NULL;
-    return zone ? zone->name : NULL;
+    const Polygon *zone = zones ? first_holding(zones->zones, x, y) : nullptr;
+    return zone ? zone->name : nullptr;
 }
 
 /* From 0, for no fit, to 1. */
@@ -177,7 +177,7 @@ static double direction_fit(const Direction *direction, VigilBox from, VigilBox 
 }
 
 const char *vigil_zones_direction(const VigilZones *zones, VigilBox from, VigilBox to) {
-    const char *name = NULL;
+    const char *name = nullptr;
     double best = 0;
     for (guint i = 0; zones && i < zones->directions->len; i++) {
         const Direction *direction = &g_array_index(zones->directions, Direction, i);

@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     char *name;
-    const char *word; /* static; NULL for an arrow */
+    const char *word; /* static; nullptr for an arrow */
     Point from, to;   /* the same for a direction that goes by size */
     int growth;       /* 1 if the plate grows, -1 if it shrinks */
 } Direction;
@@ -29,13 +29,13 @@ struct VigilZones {
     GArray *directions;    /* Direction */
 };
 
-/* The three parts as the config or a zones file has them. Each may be NULL. */
+/* The three parts as the config or a zones file has them. Each may be nullptr. */
 typedef struct {
     const VigilNode *zones, *masks, *directions;
 } ZoneNodes;
 
 /* Owned, and empty. */
-VigilZones *zone_set_new(void);
+VigilZones *zone_set_new();
 void zone_set_free(void *data);
 
 /* Takes `zones`. The owned blob's bytes describe them as JSON, so it can be printed or stored. */
@@ -51,17 +51,17 @@ VigilError *zone_parse_camera(const VigilNode *map, VigilBlob **blob);
 VigilError *zone_parse_json(const char *json, VigilBlob **blob);
 
 /* Owned: an empty table from a camera's name to its blob. */
-GHashTable *zone_table_new(void);
+GHashTable *zone_table_new();
 
 /* Adds every camera of a zones file to the table. */
 VigilError *zone_parse_file(const char *path, GHashTable *cameras);
 
-/* Borrowed: the camera's own entry, else the one for every camera, else NULL. */
+/* Borrowed: the camera's own entry, else the one for every camera, else nullptr. */
 VigilBlob *zone_table_find(GHashTable *cameras, const char *camera);
 
 /* Owned: all three parts. */
 json_t *zone_set_json(const VigilZones *zones);
 
-#define ZONE_JSON_FLAGS (JSON_ENCODE_ANY | JSON_REAL_PRECISION(6))
+constexpr size_t ZONE_JSON_FLAGS = JSON_ENCODE_ANY | JSON_REAL_PRECISION(6);
 
 #endif

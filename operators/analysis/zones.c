@@ -20,13 +20,13 @@ static const VigilOption options[] = {
     {VIGIL_OPTION_NODE(Zones, masks), .help = "Named polygons to ignore, likewise"},
     {VIGIL_OPTION_NODE(Zones, directions),
      .help = "Named directions: up, down, left, right, nearer, farther or an arrow of two points"},
-    {0},
+    {},
 };
 
 static const VigilFieldSpec fields[] = {
     {VIGIL_ADDS_AS(Zones, field, "zones", BLOB),
      .help = "The camera's zones, masks and directions; null if it has none"},
-    {0},
+    {},
 };
 
 static VigilError *setup(void *state, VigilStage *stage) {
@@ -34,7 +34,7 @@ static VigilError *setup(void *state, VigilStage *stage) {
     if (self->zones || self->masks || self->directions)
         VIGIL_TRY(zone_parse(&(ZoneNodes){self->zones, self->masks, self->directions},
                              &self->from_config));
-    return self->file ? zone_file_open(self->file, &self->watched) : NULL;
+    return self->file ? zone_file_open(self->file, &self->watched) : nullptr;
 }
 
 static void teardown(void *state) {
@@ -48,13 +48,13 @@ static VigilError *open_camera(void *state, VigilStage *stage, const char *camer
     if (self->watched && !self->from_config && zone_file_omits(self->watched, camera))
         vigil_log(VIGIL_LOG_WARNING, "%s: no camera '%s' here, so all of its picture is watched",
                   self->file, camera);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *process(void *state, const VigilTuple *in, VigilOutput *out) {
     const Zones *self = state;
     VigilBlob *from_file =
-        self->watched ? zone_file_lookup(self->watched, vigil_output_camera(out)) : NULL;
+        self->watched ? zone_file_lookup(self->watched, vigil_output_camera(out)) : nullptr;
     VigilTuple *result = vigil_output_derive(out, in);
     vigil_tuple_set_blob(result, self->field, from_file ? from_file : self->from_config);
     vigil_blob_unref(from_file);

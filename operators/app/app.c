@@ -23,10 +23,10 @@ typedef struct {
 static const VigilOption options[] = {
     {VIGIL_OPTION_NODE(App, fields),
      .help = "Each field's name and type, as {frame: blob, lane: int}; by default only `frame`"},
-    {VIGIL_OPTION_TEXT(App, time_zone, NULL), .help = "The cameras' time zone; by default UTC"},
+    {VIGIL_OPTION_TEXT(App, time_zone, nullptr), .help = "The cameras' time zone; by default UTC"},
     {VIGIL_OPTION_BOOL(App, live, false),
      .help = "Under overload, shed tuples instead of making the program wait"},
-    {0},
+    {},
 };
 
 static VigilError *add_field(VigilSchema *schema, const char *name, const char *type_name) {
@@ -34,7 +34,7 @@ static VigilError *add_field(VigilSchema *schema, const char *name, const char *
     if (!name || !type_name)
         return vigil_error_new("write the fields as {name: type}");
     VIGIL_TRY(vigil_type_parse(type_name, &type));
-    return vigil_schema_add(schema, name, type, NULL);
+    return vigil_schema_add(schema, name, type, nullptr);
 }
 
 static VigilError *setup(void *state, VigilStage *stage) {
@@ -55,7 +55,7 @@ static VigilError *setup(void *state, VigilStage *stage) {
         VIGIL_TRY(vigil_node_blame(
             type, add_field(schema, vigil_node_key(self->fields, i), vigil_node_text(type))));
     }
-    return self->fields ? NULL : add_field(schema, "frame", "blob");
+    return self->fields ? nullptr : add_field(schema, "frame", "blob");
 }
 
 static void teardown(void *state) {
@@ -70,7 +70,7 @@ static VigilError *open_app(void *state, VigilStage *stage, const char *camera) 
     g_mutex_lock(&app->lock);
     app->open = true;
     g_mutex_unlock(&app->lock);
-    return NULL;
+    return nullptr;
 }
 
 void vigil_app_end(VigilApp *app) {
@@ -92,7 +92,7 @@ static VigilError *run(void *state, VigilSource *source) {
     while (!app->ended || app->callers)
         g_cond_wait(&app->changed, &app->lock);
     g_mutex_unlock(&app->lock);
-    return NULL;
+    return nullptr;
 }
 
 const VigilOperator vigil_operator_app = {
@@ -113,7 +113,7 @@ VigilError *vigil_app_find(VigilPipeline *pipeline, const char *stage, VigilApp 
     if (!state)
         return vigil_error_new("the config has no stage '%s' whose operator is `app`", stage);
     *app = state->app;
-    return NULL;
+    return nullptr;
 }
 
 VigilField vigil_app_field(const VigilApp *app, const char *name) {
@@ -133,7 +133,7 @@ static VigilError *enter(VigilApp *app, const char *id, VigilCamera **camera) {
     while (app->open && !app->source && !app->ended)
         g_cond_wait(&app->changed, &app->lock);
     const char *obstacle = app->ended  ? "the pipeline's input has ended"
-                           : app->open ? NULL
+                           : app->open ? nullptr
                                        : "the pipeline has not been started";
     app->callers += !obstacle;
     g_mutex_unlock(&app->lock);
@@ -149,15 +149,15 @@ static VigilError *enter(VigilApp *app, const char *id, VigilCamera **camera) {
 }
 
 VigilError *vigil_app_tuple(VigilApp *app, const char *camera, VigilTime time, VigilTuple **tuple) {
-    VigilCamera *found = NULL;
+    VigilCamera *found = nullptr;
     VIGIL_TRY(enter(app, camera, &found));
     *tuple = vigil_camera_tuple(found, 0, time);
     leave(app);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *vigil_app_push(VigilApp *app, VigilTuple *tuple) {
-    VigilCamera *camera = NULL;
+    VigilCamera *camera = nullptr;
     VigilError *error =
         vigil_tuple_schema(tuple) == app->schema
             ? enter(app, vigil_tuple_text(tuple, VIGIL_FIELD_CAMERA), &camera)
@@ -168,5 +168,5 @@ VigilError *vigil_app_push(VigilApp *app, VigilTuple *tuple) {
     }
     vigil_camera_emit(camera, tuple);
     leave(app);
-    return NULL;
+    return nullptr;
 }

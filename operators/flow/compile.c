@@ -1,6 +1,6 @@
 #include "compile.h"
 
-GPtrArray *expression_list_new(void) {
+GPtrArray *expression_list_new() {
     return g_ptr_array_new_with_free_func((GDestroyNotify)vigil_expression_free);
 }
 
@@ -12,5 +12,5 @@ VigilError *expression_list_add(GPtrArray *list, VigilStage *stage, const VigilS
     VigilExpression *expression;
     VIGIL_TRY(vigil_expression_new(vigil_stage_functions(stage), schema, sql, type, &expression));
     g_ptr_array_add(list, expression);
-    return NULL;
+    return nullptr;
 }

@@ -7,7 +7,7 @@
 #include <vigil/operator.h>
 
 /* Owned: an empty list that frees the expressions put in it. */
-GPtrArray *expression_list_new(void);
+GPtrArray *expression_list_new();
 
 /* Compiles the text of `node` and adds it to `list`. */
 VigilError *expression_list_add(GPtrArray *list, VigilStage *stage, const VigilSchema *schema,

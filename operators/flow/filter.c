@@ -11,15 +11,15 @@ typedef struct {
 } Filter;
 
 static const VigilOption options[] = {
-    {VIGIL_OPTION_TEXT(Filter, where, NULL), .required = true,
+    {VIGIL_OPTION_TEXT(Filter, where, nullptr), .required = true,
      .help = "SQL condition over the fields; null counts as false"},
-    {0},
+    {},
 };
 
 static const VigilOutputSpec outputs[] = {
     {"out", "Tuples that meet the condition"},
     {"rejected", "The others; they are discarded unless a stage reads this"},
-    {0},
+    {},
 };
 
 static VigilError *open_filter(void *state, VigilStage *stage, const char *camera) {
@@ -34,7 +34,7 @@ static void close_filter(void *state) {
 }
 
 static VigilError *setup(void *state, VigilStage *stage) {
-    VigilError *error = open_filter(state, stage, NULL);
+    VigilError *error = open_filter(state, stage, nullptr);
     close_filter(state);
     return vigil_stage_blame(stage, "where", error);
 }
@@ -49,7 +49,7 @@ static VigilError *process(void *state, const VigilTuple *in, VigilOutput *out) 
     if (vigil_output_is_read(rejected))
         return vigil_output_pass(rejected, in);
     if (!vigil_output_explains(out))
-        return NULL;
+        return nullptr;
     g_autofree char *values = vigil_expression_explain(self->condition, in);
     return vigil_output_discard(out, in, "`%s` is not true%s%s", self->where, *values ? ": " : "",
                                 values);

@@ -3,7 +3,7 @@
 #include <glib.h>
 #include <math.h>
 
-#define MAX_EPOCH_SECONDS 253402300799.0 /* the end of the year 9999 */
+constexpr double MAX_EPOCH_SECONDS = 253402300799.0; /* the end of the year 9999 */
 
 /* Owned: a string's content, or any other JSON as it is written. */
 static char *as_text(const json_t *json) {
@@ -21,7 +21,7 @@ VigilError *time_from_json(const json_t *json, const JsonContext *context, Vigil
     if (seconds < 0 || seconds > MAX_EPOCH_SECONDS)
         return vigil_error_new("%.0f is not a time in seconds since 1970", seconds);
     *time = llround(seconds * VIGIL_SECOND);
-    return NULL;
+    return nullptr;
 }
 
 /* GLib skips what is not base64, which would hide a damaged line. */
@@ -44,7 +44,7 @@ static VigilError *blob_from_base64(const char *text, const char *type, VigilBlo
     bool is_jpeg = length > 2 && memcmp(bytes, "\xff\xd8\xff", 3) == 0;
     const char *guess = is_jpeg ? VIGIL_MEDIA_JPEG : VIGIL_MEDIA_BINARY;
     *blob = vigil_blob_wrap(type ? type : guess, bytes, length, g_free, bytes);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *blob_from_json(const json_t *json, const JsonContext *context,
@@ -53,7 +53,7 @@ static VigilError *blob_from_json(const json_t *json, const JsonContext *context
     const json_t *text = json_is_string(json) ? json : json_object_get(json, "text");
     const char *base64 = json_string_value(json_object_get(json, "base64"));
     const char *path = json_string_value(json_object_get(json, "path"));
-    if (json_is_string(text) + (base64 != NULL) + (path != NULL) != 1)
+    if (json_is_string(text) + (base64 != nullptr) + (path != nullptr) != 1)
         return vigil_error_new("write a blob as \"text\", {\"base64\": \"...\"} or "
                                "{\"path\": \"...\"}");
     if (base64)
@@ -61,25 +61,25 @@ static VigilError *blob_from_json(const json_t *json, const JsonContext *context
     if (path) {
         g_autofree char *whole = g_path_is_absolute(path)
                                      ? g_strdup(path)
-                                     : g_build_filename(context->folder, path, NULL);
+                                     : g_build_filename(context->folder, path, nullptr);
         return vigil_blob_open(whole, type, blob);
     }
     *blob = vigil_blob_new(type ? type : VIGIL_MEDIA_TEXT, json_string_value(text),
                            json_string_length(text));
-    return NULL;
+    return nullptr;
 }
 
 VigilError *field_from_json(VigilTuple *tuple, VigilField field, const json_t *json,
                             const JsonContext *context) {
     if (json_is_null(json))
-        return NULL;
+        return nullptr;
     VigilValue value = {.type = vigil_schema_type(vigil_tuple_schema(tuple), field)};
-    g_autofree char *text = NULL;
+    g_autofree char *text = nullptr;
     if (value.type == VIGIL_TYPE_BLOB) {
         VIGIL_TRY(blob_from_json(json, context, &value.blob));
         vigil_tuple_set(tuple, field, &value);
         vigil_blob_unref(value.blob);
-        return NULL;
+        return nullptr;
     }
     double number = json_number_value(json);
     if (value.type == VIGIL_TYPE_TIME) {
@@ -96,5 +96,5 @@ VigilError *field_from_json(VigilTuple *tuple, VigilField field, const json_t *j
         VIGIL_TRY(vigil_value_parse(text, value.type, &value));
     }
     vigil_tuple_set(tuple, field, &value);
-    return NULL;
+    return nullptr;
 }

@@ -8,7 +8,7 @@
 /* What the values of one line are relative to. */
 typedef struct {
     const char *folder;    /* of a blob's path */
-    const char *time_zone; /* of a time with no offset; NULL for UTC */
+    const char *time_zone; /* of a time with no offset; nullptr for UTC */
 } JsonContext;
 
 /* A time is text, or seconds since 1970. */

@@ -37,12 +37,12 @@ static const VigilOption options[] = {
     {VIGIL_OPTION_NODE(Jsonl, fields),
      .help = "Lines of `NAME: TYPE`. A blob is given as text, {\"base64\"} or {\"path\"}, with an "
              "optional \"type\". `camera` and `time` are always read"},
-    {VIGIL_OPTION_TEXT(Jsonl, plain, NULL),
+    {VIGIL_OPTION_TEXT(Jsonl, plain, nullptr),
      .help = "Field that takes a whole line that is not a JSON object"},
     {VIGIL_OPTION_TEXT(Jsonl, id, "input"), .help = "Camera of the lines that name none"},
-    {VIGIL_OPTION_TEXT(Jsonl, time_zone, NULL),
+    {VIGIL_OPTION_TEXT(Jsonl, time_zone, nullptr),
      .help = "Time zone of the cameras, and of times with no offset"},
-    {0},
+    {},
 };
 
 static VigilError *setup(void *state, VigilStage *stage) {
@@ -59,7 +59,7 @@ static VigilError *setup(void *state, VigilStage *stage) {
 
 static VigilError *open_jsonl(void *state, VigilStage *stage, const char *camera) {
     ((Jsonl *)state)->stop = g_cancellable_new();
-    return NULL;
+    return nullptr;
 }
 
 static void close_jsonl(void *state) {
@@ -72,14 +72,14 @@ static void interrupt(void *state) {
 
 /* `*object` is owned. */
 static VigilError *parse(const Reader *reader, const char *line, size_t length, json_t **object) {
-    if (!g_utf8_validate_len(line, length, NULL))
+    if (!g_utf8_validate_len(line, length, nullptr))
         return vigil_error_new("this is not UTF-8 text; save the file as UTF-8");
     json_error_t problem;
     json_t *json = json_loadb(line, length, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &problem);
     const char *plain = reader->options->plain;
     if (json_is_object(json)) {
         *object = json;
-        return NULL;
+        return nullptr;
     }
     bool meant_as_object = line[strspn(line, " \t")] == '{';
     if (plain && !meant_as_object)
@@ -88,10 +88,11 @@ static VigilError *parse(const Reader *reader, const char *line, size_t length, 
     json_decref(json);
     if (meant_as_object)
         return vigil_error_new("%s; write one whole JSON object on each line", problem.text);
-    return plain ? NULL : vigil_error_new("write one JSON object on each line, as {\"name\": 1}");
+    return plain ? nullptr
+                 : vigil_error_new("write one JSON object on each line, as {\"name\": 1}");
 }
 
-/* Borrowed, or NULL. Like fields, keys are matched in any case. */
+/* Borrowed, or nullptr. Like fields, keys are matched in any case. */
 static const json_t *member(json_t *object, const char *name) {
     const char *key;
     json_t *value;
@@ -99,7 +100,7 @@ static const json_t *member(json_t *object, const char *name) {
         if (g_ascii_strcasecmp(key, name) == 0 && !json_is_null(value))
             return value;
     }
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *fill(Reader *reader, VigilTuple *tuple, json_t *object) {
@@ -115,7 +116,7 @@ static VigilError *fill(Reader *reader, VigilTuple *tuple, json_t *object) {
             vigil_log(VIGIL_LOG_WARNING, "%s:%d: '%.80s' is not in `fields`, so it is left out",
                       reader->name, reader->number, key);
     }
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *emit(Reader *reader, json_t *object) {
@@ -146,8 +147,8 @@ static VigilError *handle_line(Reader *reader) {
     if (reader->number == 1 && g_str_has_prefix(line->str, "\xEF\xBB\xBF"))
         g_string_erase(line, 0, 3);
     if (strspn(line->str, " \t") == line->len)
-        return NULL;
-    json_auto_t *object = NULL;
+        return nullptr;
+    json_auto_t *object = nullptr;
     VIGIL_TRY(parse(reader, line->str, line->len, &object));
     return emit(reader, object);
 }
@@ -181,7 +182,7 @@ static void take(Reader *reader, const char *at, const char *end) {
 
 static VigilError *read_lines(Reader *reader, GInputStream *stream, off_t size) {
     GCancellable *stop = reader->options->stop;
-    g_autoptr(GError) failure = NULL;
+    g_autoptr(GError) failure = nullptr;
     char piece[1 << 16];
     double done = 0;
     for (gssize count;
@@ -192,11 +193,11 @@ static VigilError *read_lines(Reader *reader, GInputStream *stream, off_t size) 
             vigil_source_progress(reader->source, done / (double)size);
     }
     if (g_cancellable_is_cancelled(stop))
-        return NULL;
+        return nullptr;
     if (failure)
         return vigil_error_new("%s: %s", reader->name, failure->message);
     end_line(reader);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *run(void *state, VigilSource *source) {
@@ -210,8 +211,8 @@ static VigilError *run(void *state, VigilSource *source) {
         return vigil_error_new("%s: %s", name, g_strerror(errno));
     g_autoptr(GInputStream) stream = g_unix_input_stream_new(fd, !is_stdin);
     g_autofree char *folder = g_path_get_dirname(is_stdin ? "." : self->path);
-    g_autoptr(GHashTable) warned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GString) line = g_string_new(NULL);
+    g_autoptr(GHashTable) warned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
+    g_autoptr(GString) line = g_string_new(nullptr);
     bool is_file = S_ISREG(status.st_mode);
     Reader reader = {
         .options = self,

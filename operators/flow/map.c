@@ -18,7 +18,7 @@ static const VigilOption options[] = {
     {VIGIL_OPTION_NODE(Map, fields), .required = true,
      .help = "Lines of `NAME TYPE: SQL`, such as `area double: box_area(box)`; a field that is "
              "already there needs no type"},
-    {0},
+    {},
 };
 
 static VigilError *declare(VigilSchema *schema, const char *key, Target *target) {
@@ -52,7 +52,7 @@ static VigilError *open_map(void *state, VigilStage *stage, const char *camera) 
             blame(self, i,
                   expression_list_add(self->expressions, stage, self->targets[i].scope,
                                       vigil_node_at(self->fields, i), self->targets[i].type)));
-    return NULL;
+    return nullptr;
 }
 
 static void close_map(void *state) {
@@ -71,7 +71,7 @@ static VigilError *setup(void *state, VigilStage *stage) {
         VIGIL_TRY(blame(self, i,
                         declare(vigil_stage_output(stage, 0), vigil_node_key(self->fields, i),
                                 &self->targets[i])));
-    VigilError *error = open_map(self, stage, NULL);
+    VigilError *error = open_map(self, stage, nullptr);
     close_map(self);
     return error;
 }

@@ -4,7 +4,7 @@
 #include <vigil/operator.h>
 
 /* A digest stands for the key, so that long keys take no more room than short ones. */
-#define DIGEST_SIZE 33
+constexpr int DIGEST_SIZE = 33;
 
 typedef struct {
     VigilTime passed;
@@ -22,19 +22,19 @@ typedef struct {
 } Once;
 
 static const VigilOption options[] = {
-    {VIGIL_OPTION_TEXT(Once, key, NULL), .required = true,
+    {VIGIL_OPTION_TEXT(Once, key, nullptr), .required = true,
      .help = "SQL expression that is equal for repeats, such as `plate` or `blob_hash(frame)`; "
              "a null key always passes"},
     {VIGIL_OPTION_DURATION(Once, within, 0),
      .help = "A key passes again this long after it last did; 0 means never"},
     {VIGIL_OPTION_INT(Once, remember, 1000000), .min = 1, .max = 1e9,
      .help = "Keys kept for each camera; past that the oldest is forgotten"},
-    {0},
+    {},
 };
 
 static VigilError *open_once(void *state, VigilStage *stage, const char *camera) {
     Once *self = state;
-    self->seen = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    self->seen = g_hash_table_new_full(g_str_hash, g_str_equal, nullptr, g_free);
     return vigil_expression_new(vigil_stage_functions(stage), vigil_stage_input(stage), self->key,
                                 VIGIL_TYPE_TEXT, &self->expression);
 }
@@ -46,7 +46,7 @@ static void close_once(void *state) {
 }
 
 static VigilError *setup(void *state, VigilStage *stage) {
-    VigilError *error = open_once(state, stage, NULL);
+    VigilError *error = open_once(state, stage, nullptr);
     close_once(state);
     return vigil_stage_blame(stage, "key", error);
 }

@@ -13,12 +13,12 @@ static const VigilOption options[] = {
      .help = "Lines of `NAME: SQL condition`; each is an output, read as STAGE.NAME"},
     {VIGIL_OPTION_BOOL(Route, all, false),
      .help = "Send a tuple down every route that it meets, not only the first"},
-    {0},
+    {},
 };
 
 static const VigilOutputSpec outputs[] = {
     {"other", "Tuples that meet no condition"},
-    {0},
+    {},
 };
 
 static VigilError *blame(const Route *self, int index, VigilError *error) {
@@ -34,7 +34,7 @@ static VigilError *open_route(void *state, VigilStage *stage, const char *camera
         VIGIL_TRY(blame(self, i,
                         expression_list_add(self->conditions, stage, vigil_stage_input(stage),
                                             vigil_node_at(self->routes, i), VIGIL_TYPE_BOOL)));
-    return NULL;
+    return nullptr;
 }
 
 static void close_route(void *state) {
@@ -52,7 +52,7 @@ static VigilError *setup(void *state, VigilStage *stage) {
         VIGIL_TRY(blame(
             self, i,
             vigil_stage_add_output(stage, vigil_node_key(self->routes, i), &self->outputs[i])));
-    VigilError *error = open_route(self, stage, NULL);
+    VigilError *error = open_route(self, stage, nullptr);
     close_route(self);
     return error;
 }
@@ -91,7 +91,7 @@ static VigilError *process(void *state, const VigilTuple *in, VigilOutput *out) 
     if (met < 0 && vigil_output_is_read(out))
         return vigil_output_pass(out, in);
     if (sent || !vigil_output_explains(out))
-        return NULL;
+        return nullptr;
     if (met < 0)
         return explain_miss(self, in, out);
     return vigil_output_discard(out, in, "no stage reads its route, %s",

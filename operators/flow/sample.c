@@ -15,14 +15,14 @@ static const VigilOption options[] = {
      .help = "Keep the first of each run of this many tuples"},
     {VIGIL_OPTION_DURATION(Sample, interval, 0), .min = 1e-6, .max = 1e10,
      .help = "Keep the first tuple in each stretch of this length"},
-    {0},
+    {},
 };
 
 static VigilError *setup(void *state, VigilStage *stage) {
     const Sample *self = state;
     if ((self->every > 0) == (self->interval > 0))
         return vigil_error_new("give either `every: 10` or `interval: 2s`");
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *by_count(const Sample *self, int64_t place, const VigilTuple *in,

@@ -42,7 +42,7 @@ static VigilError *read_range(const VigilValue *range, const VigilBlob *blob, ui
     uint64_t size = vigil_blob_length(blob);
     *offset = range[0].type ? MIN((uint64_t)range[0].integer, size) : 0;
     *length = range[1].type ? MIN((uint64_t)range[1].integer, size - *offset) : size - *offset;
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *read_blob(const VigilValue *arguments, VigilResult *result) {
@@ -54,7 +54,7 @@ static VigilError *read_blob(const VigilValue *arguments, VigilResult *result) {
     g_autofree char *bytes = g_malloc(length + 1);
     VIGIL_TRY(vigil_blob_read(arguments[0].blob, offset, bytes, length));
     vigil_result_set_bytes(result, bytes, length);
-    return NULL;
+    return nullptr;
 }
 
 const VigilFunction vigil_function_read_blob = {
@@ -113,7 +113,7 @@ static VigilError *blob_contains(const VigilValue *arguments, VigilResult *resul
     for (uint64_t offset = 0; !found && offset + part_size <= size; offset += step) {
         size_t length = MIN(room, size - offset);
         VIGIL_TRY(vigil_blob_read(arguments[0].blob, offset, window, length));
-        found = memmem(window, length, wanted, part_size) != NULL;
+        found = memmem(window, length, wanted, part_size) != nullptr;
     }
     return give_bool(result, found);
 }

@@ -1,9 +1,9 @@
 #include "cache.h"
 
-#define MAX_ITEMS 256
+constexpr int MAX_ITEMS = 256;
 
 VigilError *cache_get(Cache *cache, const char *key, void **item) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&cache->lock);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&cache->lock);
     if (!cache->items)
         cache->items = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, cache->unref);
     void *found = g_hash_table_lookup(cache->items, key);
@@ -14,5 +14,5 @@ VigilError *cache_get(Cache *cache, const char *key, void **item) {
         g_hash_table_insert(cache->items, g_strdup(key), found);
     }
     *item = cache->ref(found);
-    return NULL;
+    return nullptr;
 }

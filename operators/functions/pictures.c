@@ -4,7 +4,7 @@
 
 #include "results.h"
 
-#define THUMBNAIL_SIDE 320
+constexpr int THUMBNAIL_SIDE = 320;
 
 static VigilError *frame_width(const VigilValue *arguments, VigilResult *result) {
     int width, height;
@@ -49,7 +49,7 @@ static VigilError *crop(const VigilValue *arguments, VigilResult *result) {
     VigilBox region = vigil_box_intersection(vigil_box_grow(arguments[1].box, margin, margin),
                                              (VigilBox){0, 0, width, height});
     if (!(region.width > 0 && region.height > 0))
-        return NULL;
+        return nullptr;
     return give_view(result, arguments[0].blob, &(VigilView){VIGIL_RGB, region});
 }
 

@@ -3,13 +3,13 @@
 
 #include "results.h"
 
-#define DEGREE (M_PI / 180)
-#define EARTH_RADIUS_METRES 6371008.8
-#define J2000_SECONDS 946728000.0 /* noon on 2000-01-01 */
+constexpr double DEGREE = M_PI / 180;
+constexpr double EARTH_RADIUS_METRES = 6371008.8;
+constexpr double J2000_SECONDS = 946728000.0; /* noon on 2000-01-01 */
 
 static VigilError *check_place(const VigilValue *place) {
     if (fabs(place[0].number) <= 90 && fabs(place[1].number) <= 360)
-        return NULL;
+        return nullptr;
     return vigil_error_new("%g, %g is not a latitude and longitude", place[0].number,
                            place[1].number);
 }

@@ -1,4 +1,4 @@
-/* Each of these sets a result and returns NULL, so that a function can end with it. */
+/* Each of these sets a result and returns nullptr, so that a function can end with it. */
 #ifndef VIGIL_FUNCTIONS_RESULTS_H
 #define VIGIL_FUNCTIONS_RESULTS_H
 
@@ -6,7 +6,7 @@
 
 static inline VigilError *give(VigilResult *result, VigilValue value) {
     vigil_result_set(result, value);
-    return NULL;
+    return nullptr;
 }
 
 static inline VigilError *give_bool(VigilResult *result, bool value) {
@@ -29,7 +29,7 @@ static inline VigilError *give_text(VigilResult *result, const char *value) {
 static inline VigilError *give_blob(VigilResult *result, VigilBlob *value) {
     vigil_result_set(result, (VigilValue){VIGIL_TYPE_BLOB, .blob = value});
     vigil_blob_unref(value);
-    return NULL;
+    return nullptr;
 }
 
 #endif

@@ -5,7 +5,7 @@
 static VigilError *load_zone(const char *name, void **zone) {
     VIGIL_TRY(vigil_time_zone_check(name));
     *zone = g_time_zone_new_identifier(name);
-    return NULL;
+    return nullptr;
 }
 
 /* `*local` is owned. */
@@ -13,17 +13,17 @@ static VigilError *localise(const VigilValue *time, const VigilValue *zone_name,
                             GDateTime **local) {
     static Cache zones = {load_zone, (GBoxedCopyFunc)g_time_zone_ref,
                           (GDestroyNotify)g_time_zone_unref};
-    g_autoptr(GTimeZone) zone = NULL;
+    g_autoptr(GTimeZone) zone = nullptr;
     VIGIL_TRY(cache_get(&zones, zone_name->type ? zone_name->text : "UTC", (void **)&zone));
     int64_t seconds = time->time / VIGIL_SECOND - (time->time % VIGIL_SECOND < 0);
     g_autoptr(GDateTime) utc = g_date_time_new_from_unix_utc(seconds);
-    *local = utc ? g_date_time_to_timezone(utc, zone) : NULL;
-    return *local ? NULL : vigil_error_new("the time is outside the years 1 to 9999");
+    *local = utc ? g_date_time_to_timezone(utc, zone) : nullptr;
+    return *local ? nullptr : vigil_error_new("the time is outside the years 1 to 9999");
 }
 
 static VigilError *give_formatted(VigilResult *result, const VigilValue *arguments,
                                   const char *format) {
-    g_autoptr(GDateTime) local = NULL;
+    g_autoptr(GDateTime) local = nullptr;
     VIGIL_TRY(localise(&arguments[0], &arguments[1], &local));
     g_autofree char *text = g_date_time_format(local, format);
     return give_text(result, text);
@@ -31,7 +31,7 @@ static VigilError *give_formatted(VigilResult *result, const VigilValue *argumen
 
 static VigilError *to_time(const VigilValue *arguments, VigilResult *result) {
     VigilValue value = {VIGIL_TYPE_TIME};
-    VIGIL_TRY(vigil_time_parse(arguments[0].text, arguments[1].type ? arguments[1].text : NULL,
+    VIGIL_TRY(vigil_time_parse(arguments[0].text, arguments[1].type ? arguments[1].text : nullptr,
                                &value.time));
     return give(result, value);
 }
@@ -70,7 +70,7 @@ const VigilFunction vigil_function_time_of_day = {
 
 /* Reads "6:30", "06:30:15", "6.30", "6pm" or "24:00". */
 static VigilError *parse_clock(const char *text, int *seconds) {
-    int parts[3] = {0};
+    int parts[3] = {};
     const char *at = text + strspn(text, " ");
     bool valid = g_ascii_isdigit(*at);
     for (int i = 0; valid && i < 3; i++) {
@@ -91,14 +91,14 @@ static VigilError *parse_clock(const char *text, int *seconds) {
     *seconds = parts[0] * 3600 + parts[1] * 60 + parts[2];
     if (!valid || parts[1] > 59 || parts[2] > 59 || *seconds > 24 * 3600)
         return vigil_error_new("'%s' is not a time of day; write it as '18:30'", text);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *time_between(const VigilValue *arguments, VigilResult *result) {
     int from, until;
     VIGIL_TRY(parse_clock(arguments[1].text, &from));
     VIGIL_TRY(parse_clock(arguments[2].text, &until));
-    g_autoptr(GDateTime) local = NULL;
+    g_autoptr(GDateTime) local = nullptr;
     VIGIL_TRY(localise(&arguments[0], &arguments[3], &local));
     int now = g_date_time_get_hour(local) * 3600 + g_date_time_get_minute(local) * 60 +
               g_date_time_get_second(local);
@@ -120,7 +120,7 @@ const VigilFunction vigil_function_time_between = {
 };
 
 static VigilError *weekday(const VigilValue *arguments, VigilResult *result) {
-    g_autoptr(GDateTime) local = NULL;
+    g_autoptr(GDateTime) local = nullptr;
     VIGIL_TRY(localise(&arguments[0], &arguments[1], &local));
     return give_int(result, g_date_time_get_day_of_week(local));
 }

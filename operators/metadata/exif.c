@@ -22,7 +22,7 @@ static const VigilOption options[] = {
     {VIGIL_OPTION_LIST(Exif, tags),
      .help = "More tags, by their names in the EXIF standard, such as LensModel; each adds a text "
              "field of that name"},
-    {0},
+    {},
 };
 
 static const VigilFieldSpec fields[] = {
@@ -42,7 +42,7 @@ static const VigilFieldSpec fields[] = {
     {VIGIL_ADDS(Exif, f_number, DOUBLE), .help = "The aperture"},
     {VIGIL_ADDS(Exif, iso, INT), .help = "The sensitivity"},
     {VIGIL_ADDS(Exif, focal_length, DOUBLE), .help = "Millimetres"},
-    {0},
+    {},
 };
 
 static VigilError *add_tag(VigilSchema *schema, const char *name, NamedTag *named) {
@@ -51,7 +51,7 @@ static VigilError *add_tag(VigilSchema *schema, const char *name, NamedTag *name
     if (taken == VIGIL_FIELD_NONE)
         return vigil_schema_add(schema, name, VIGIL_TYPE_TEXT, &named->field);
     named->field = VIGIL_FIELD_NONE; /* such as Make, which is added anyway */
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *setup(void *state, VigilStage *stage) {
@@ -61,7 +61,7 @@ static VigilError *setup(void *state, VigilStage *stage) {
     for (size_t i = 0; i < self->named_count; i++)
         VIGIL_TRY(vigil_stage_blame(
             stage, "tags", add_tag(vigil_stage_output(stage, 0), self->tags[i], &self->named[i])));
-    return NULL;
+    return nullptr;
 }
 
 static void teardown(void *state) {

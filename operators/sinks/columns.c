@@ -16,7 +16,7 @@ VigilError *columns_choose(VigilStage *stage, const char *const *names, VigilTyp
         if (by_default(schema, field))
             columns->fields[columns->count++] = field;
     }
-    return NULL;
+    return nullptr;
 }
 
 bool is_plain_field(const VigilSchema *schema, VigilField field) {

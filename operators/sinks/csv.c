@@ -20,7 +20,7 @@ static const VigilOption options[] = {
     {VIGIL_OPTION_PATH(Csv, path), .required = true,
      .help = "File to add rows to, or `-` for standard output; one with other columns is refused"},
     {VIGIL_OPTION_LIST(Csv, fields), .help = "Columns, in order; by default all but blobs"},
-    {0},
+    {},
 };
 
 static VigilError *setup(void *state, VigilStage *stage) {
@@ -34,7 +34,7 @@ static void teardown(void *state) {
 
 /* Owned. Field names need no quoting. */
 static char *header_of(const Csv *self, const VigilSchema *schema) {
-    GString *header = g_string_new(NULL);
+    GString *header = g_string_new(nullptr);
     for (int i = 0; i < self->columns.count; i++)
         g_string_append_printf(header, "%s%s", i ? "," : "",
                                vigil_schema_name(schema, self->columns.fields[i]));
@@ -42,7 +42,7 @@ static char *header_of(const Csv *self, const VigilSchema *schema) {
 }
 
 static VigilError *resume(Csv *self, const char *header) {
-    g_autoptr(GString) first = g_string_new(NULL);
+    g_autoptr(GString) first = g_string_new(nullptr);
     FILE *file = fopen(self->path, "rbe");
     if (!file)
         return vigil_error_new("%s: %s", self->path, g_strerror(errno));
@@ -57,13 +57,13 @@ static VigilError *resume(Csv *self, const char *header) {
         return vigil_error_new("%s: its first line is not '%s'; choose another file, or `fields` "
                                "that match it",
                                self->path, header);
-    return ends_a_line ? NULL : writer_end_line(&self->writer);
+    return ends_a_line ? nullptr : writer_end_line(&self->writer);
 }
 
 static VigilError *open_csv(void *state, VigilStage *stage, const char *camera) {
     Csv *self = state;
     FILE *file = stdout;
-    struct stat status = {0};
+    struct stat status = {};
     if (strcmp(self->path, "-") != 0) {
         g_autofree char *folder = g_path_get_dirname(self->path);
         if (!private_folder_make(folder) || !(file = private_file_open(self->path, O_APPEND)))
@@ -100,7 +100,7 @@ static VigilError *flush(void *state) {
     VIGIL_TRY(writer_flush(&self->writer));
     if (self->is_regular_file && fdatasync(fileno(self->writer.file)) != 0)
         return vigil_error_new("%s: %s", self->path, g_strerror(errno));
-    return NULL;
+    return nullptr;
 }
 
 const VigilOperator vigil_operator_csv = {

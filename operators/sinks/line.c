@@ -73,7 +73,7 @@ static char *format_when(const LineStyle *style, const VigilTuple *tuple) {
     const char *name = vigil_tuple_text(tuple, VIGIL_FIELD_TIME_ZONE);
     g_autoptr(GTimeZone) zone = name ? g_time_zone_new_identifier(name) : g_time_zone_new_local();
     g_autoptr(GDateTime) utc = g_date_time_new_from_unix_utc(time / VIGIL_SECOND);
-    g_autoptr(GDateTime) local = utc && zone ? g_date_time_to_timezone(utc, zone) : NULL;
+    g_autoptr(GDateTime) local = utc && zone ? g_date_time_to_timezone(utc, zone) : nullptr;
     return local ? g_date_time_format(local, "%F %T %Z")
                  : vigil_value_format(vigil_tuple_value(tuple, VIGIL_FIELD_TIME));
 }
@@ -124,7 +124,7 @@ static void append_visit(GString *line, const LineStyle *style, const VigilTuple
 }
 
 static bool is_one_of(const char *event, const char *a, const char *b, const char *c) {
-    return event && g_strv_contains((const char *[]){a, b, c, NULL}, event);
+    return event && g_strv_contains((const char *[]){a, b, c, nullptr}, event);
 }
 
 void line_append_event(GString *line, const LineStyle *style, const VigilTuple *tuple,

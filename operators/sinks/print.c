@@ -16,14 +16,14 @@ typedef struct {
     Writer writer;
 } Print;
 
-static const char *const formats[] = {"text", "json", NULL};
+static const char *const formats[] = {"text", "json", nullptr};
 
 static const VigilOption options[] = {
     {VIGIL_OPTION_CHOICE(Print, format, formats),
      .help = "A line for people, or one JSON object a line"},
     {VIGIL_OPTION_LIST(Print, fields),
      .help = "Fields to print, in order; by default all but blobs"},
-    {0},
+    {},
 };
 
 static VigilError *setup(void *state, VigilStage *stage) {
@@ -42,7 +42,7 @@ static void teardown(void *state) {
 
 static VigilError *open_print(void *state, VigilStage *stage, const char *camera) {
     ((Print *)state)->writer = writer_open(stage, stdout, "standard output");
-    return NULL;
+    return nullptr;
 }
 
 static void close_print(void *state) {
@@ -52,13 +52,13 @@ static void close_print(void *state) {
 static VigilError *process(void *state, const VigilTuple *in, VigilOutput *out) {
     Print *self = state;
     if (self->writer.reader_left)
-        return NULL;
+        return nullptr;
     GString *line = self->writer.pending;
     if (self->on_terminal)
         g_string_append(line, "\033[K"); /* the progress line may be under the cursor */
     if (self->format == FORMAT_JSON) {
-        g_autofree char *json =
-            vigil_tuple_json(in, self->chosen ? self->columns.fields : NULL, self->columns.count);
+        g_autofree char *json = vigil_tuple_json(in, self->chosen ? self->columns.fields : nullptr,
+                                                 self->columns.count);
         g_string_append(line, json);
     } else if (self->chosen) {
         line_append_fields(line, in, &self->columns, VIGIL_FIELD_CAMERA);

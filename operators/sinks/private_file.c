@@ -11,7 +11,7 @@ bool private_folder_make(const char *path) {
 FILE *private_file_open(const char *path, int flags) {
     int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, S_IRUSR | S_IWUSR);
     if (descriptor < 0)
-        return NULL;
+        return nullptr;
     FILE *file = fdopen(descriptor, "w");
     if (!file)
         close(descriptor);

@@ -4,13 +4,12 @@
 #define VIGIL_SINKS_PRIVATE_FILE_H
 
 #include <fcntl.h>
-#include <stdbool.h>
 #include <stdio.h>
 
 /* Makes any missing parents too. */
 bool private_folder_make(const char *path);
 
-/* Owned, or NULL: the file, open for writing. `flags` is O_APPEND or O_EXCL. */
+/* Owned, or nullptr: the file, open for writing. `flags` is O_APPEND or O_EXCL. */
 FILE *private_file_open(const char *path, int flags);
 
 #endif

@@ -28,14 +28,14 @@ static const VigilOption options[] = {
              "the file's"},
     {VIGIL_OPTION_TEXT(SaveImages, subfolder, "camera"),
      .help = "SQL expression for a folder inside `folder`; null or empty text for none"},
-    {VIGIL_OPTION_TEXT(SaveImages, name, NULL),
+    {VIGIL_OPTION_TEXT(SaveImages, name, nullptr),
      .help = "SQL expression for the file's name; by default the time and any plate"},
-    {0},
+    {},
 };
 
 static const VigilFieldSpec fields[] = {
     {VIGIL_READS(SaveImages, plate, TEXT), .optional = true, .help = "Goes in the default name"},
-    {0},
+    {},
 };
 
 static bool is_usual_picture(const VigilSchema *schema, VigilField field) {
@@ -76,7 +76,7 @@ static void teardown(void *state) {
 static VigilError *make_folder(const char *path) {
     if (!private_folder_make(path))
         return vigil_error_new("%s: %s", path, g_strerror(errno));
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *open_folder(void *state, VigilStage *stage, const char *camera) {
@@ -87,7 +87,7 @@ static VigilError *open_folder(void *state, VigilStage *stage, const char *camer
 static VigilError *evaluate_name(VigilExpression *expression, const VigilTuple *in, char **name) {
     VigilValue value;
     VIGIL_TRY(vigil_expression_evaluate(expression, in, &value));
-    GString *safe = g_string_new(NULL);
+    GString *safe = g_string_new(nullptr);
     for (const char *at = value.type ? value.text : ""; *at && safe->len < MAX_NAME_BYTES;
          at = g_utf8_next_char(at)) {
         gunichar character = g_utf8_get_char(at);
@@ -96,11 +96,11 @@ static VigilError *evaluate_name(VigilExpression *expression, const VigilTuple *
         g_string_append_unichar(safe, harmless ? character : '_');
     }
     *name = g_string_free(safe, FALSE);
-    return NULL;
+    return nullptr;
 }
 
 static bool holds_same(const char *path, const VigilHash *hash) {
-    VigilBlob *existing = NULL;
+    VigilBlob *existing = nullptr;
     VigilHash other;
     VigilError *error = vigil_blob_open(path, VIGIL_MEDIA_JPEG, &existing);
     if (!error)
@@ -118,10 +118,10 @@ static VigilError *create(const char *path, VigilBlob *jpeg, bool *taken) {
     FILE *file = private_file_open(path, O_EXCL);
     *taken = !file && errno == EEXIST;
     if (!file)
-        return *taken ? NULL : vigil_error_new("%s: %s", path, g_strerror(errno));
+        return *taken ? nullptr : vigil_error_new("%s: %s", path, g_strerror(errno));
     bool written = fwrite(bytes, vigil_blob_length(jpeg), 1, file) == 1 && fflush(file) == 0 &&
                    fdatasync(fileno(file)) == 0;
-    VigilError *error = written ? NULL : vigil_error_new("%s: %s", path, g_strerror(errno));
+    VigilError *error = written ? nullptr : vigil_error_new("%s: %s", path, g_strerror(errno));
     fclose(file);
     if (error)
         unlink(path);
@@ -131,22 +131,22 @@ static VigilError *create(const char *path, VigilBlob *jpeg, bool *taken) {
 /* A name that is taken gets part of the picture's hash, so a second run adds no copies, and a
  * thousand pictures of one name need no search for a free number. */
 static VigilError *save_jpeg(const char *stem, VigilBlob *jpeg) {
-    g_autofree char *plain = g_strconcat(stem, ".jpg", NULL);
+    g_autofree char *plain = g_strconcat(stem, ".jpg", nullptr);
     bool taken;
     VIGIL_TRY(create(plain, jpeg, &taken));
     if (!taken)
-        return NULL;
+        return nullptr;
     VigilHash hash;
     VIGIL_TRY(vigil_blob_hash(jpeg, &hash));
     if (holds_same(plain, &hash))
-        return NULL;
+        return nullptr;
     uint32_t mark;
     memcpy(&mark, hash.bytes, sizeof mark);
     for (uint32_t attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
         g_autofree char *marked = g_strdup_printf("%s_%08x.jpg", stem, mark + attempt);
         VIGIL_TRY(create(marked, jpeg, &taken));
         if (!taken || holds_same(marked, &hash))
-            return NULL;
+            return nullptr;
     }
     return vigil_error_new("%s: other pictures have this name and all that would do instead",
                            plain);
@@ -156,7 +156,7 @@ static VigilError *save(const char *folder, const char *name, VigilBlob *picture
     VigilBlob *jpeg;
     VIGIL_TRY(make_folder(folder));
     VIGIL_TRY(vigil_frame_jpeg(picture, &jpeg));
-    g_autofree char *stem = g_build_filename(folder, name, NULL);
+    g_autofree char *stem = g_build_filename(folder, name, nullptr);
     VigilError *error = save_jpeg(stem, jpeg);
     vigil_blob_unref(jpeg);
     return error;
@@ -164,20 +164,20 @@ static VigilError *save(const char *folder, const char *name, VigilBlob *picture
 
 static VigilError *process(void *state, const VigilTuple *in, VigilOutput *out) {
     const SaveImages *self = state;
-    g_autofree char *subfolder = NULL;
-    g_autofree char *name = NULL;
+    g_autofree char *subfolder = nullptr;
+    g_autofree char *name = nullptr;
     VIGIL_TRY(evaluate_name(self->subfolder_expression, in, &subfolder));
     VIGIL_TRY(evaluate_name(self->name_expression, in, &name));
-    g_autofree char *folder = g_build_filename(self->folder, subfolder, NULL);
+    g_autofree char *folder = g_build_filename(self->folder, subfolder, nullptr);
     for (int i = 0; i < self->pictures.count; i++) {
         VigilField field = self->pictures.fields[i];
         g_autofree char *whole_name =
             g_strconcat(*name ? name : "unnamed", i ? "_" : "",
-                        i ? vigil_schema_name(vigil_tuple_schema(in), field) : "", NULL);
+                        i ? vigil_schema_name(vigil_tuple_schema(in), field) : "", nullptr);
         if (!vigil_tuple_is_null(in, field))
             VIGIL_TRY(save(folder, whole_name, vigil_tuple_blob(in, field)));
     }
-    return NULL;
+    return nullptr;
 }
 
 const VigilOperator vigil_operator_save_images = {

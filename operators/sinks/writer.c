@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <vigil/pipeline.h>
 
-#define BATCH_BYTES (1 << 16)
+constexpr int BATCH_BYTES = 1 << 16;
 
 Writer writer_open(VigilStage *stage, FILE *file, const char *name) {
-    return (Writer){.stage = stage, .file = file, .name = name, .pending = g_string_new(NULL)};
+    return (Writer){.stage = stage, .file = file, .name = name, .pending = g_string_new(nullptr)};
 }
 
 void writer_close(Writer *writer) {
@@ -20,7 +20,7 @@ void writer_close(Writer *writer) {
 
 VigilError *writer_end_line(Writer *writer) {
     g_string_append_c(writer->pending, '\n');
-    return writer->pending->len >= BATCH_BYTES ? writer_flush(writer) : NULL;
+    return writer->pending->len >= BATCH_BYTES ? writer_flush(writer) : nullptr;
 }
 
 VigilError *writer_flush(Writer *writer) {
@@ -31,7 +31,7 @@ VigilError *writer_flush(Writer *writer) {
     int cause = errno;
     g_string_truncate(pending, 0);
     if (written)
-        return NULL;
+        return nullptr;
     clearerr(writer->file);
     if (cause != EPIPE)
         return vigil_error_new("%s: %s", writer->name, g_strerror(cause));
@@ -39,5 +39,5 @@ VigilError *writer_flush(Writer *writer) {
     VigilPipeline *pipeline = vigil_stage_pipeline(writer->stage);
     if (pipeline)
         vigil_pipeline_stop(pipeline);
-    return NULL;
+    return nullptr;
 }

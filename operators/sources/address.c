@@ -11,7 +11,7 @@
 
 static char *resolve(const char *path, const char *folder) {
     bool as_given = !folder || g_path_is_absolute(path);
-    return as_given ? g_strdup(path) : g_build_filename(folder, path, NULL);
+    return as_given ? g_strdup(path) : g_build_filename(folder, path, nullptr);
 }
 
 static bool exists(const char *path, const char *folder) {
@@ -30,10 +30,10 @@ static void add_secret_settings(const char *text) {
     g_autoptr(GRegex) setting =
         g_regex_new("(?:password|passwd|passphrase|pwd|-pw)\\s*=\\s*(?|\"([^\"]*)\"|'([^']*)'|"
                     "(\\S+?)(?=$|[\\s&\"]|_channel=))",
-                    G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
+                    G_REGEX_CASELESS | G_REGEX_RAW, 0, nullptr);
+    g_autoptr(GMatchInfo) match = nullptr;
     g_regex_match(setting, text, 0, &match);
-    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+    for (; g_match_info_matches(match); g_match_info_next(match, nullptr)) {
         g_autofree char *secret = g_match_info_fetch(match, 1);
         vigil_secret_add(secret);
     }
@@ -44,7 +44,7 @@ static void parse_url(Address *address, const char *url, const char *scheme) {
     address->kind = g_str_has_prefix(scheme, "rtsp")   ? ADDRESS_RTSP
                     : g_str_has_prefix(scheme, "http") ? ADDRESS_HTTP
                                                        : ADDRESS_OTHER_URL;
-    g_autofree char *lower = g_strconcat(scheme, url + strlen(scheme), NULL);
+    g_autofree char *lower = g_strconcat(scheme, url + strlen(scheme), nullptr);
     address->location = vigil_url_take_login(lower, &address->user, &address->password);
     const char *host = address->location + strlen(scheme) + strlen("://");
     /* Not the path, which is all the password that some cameras have. */
@@ -55,7 +55,7 @@ static void parse_url(Address *address, const char *url, const char *scheme) {
 }
 
 static char *name_of_path(const char *path) {
-    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autofree char *absolute = g_canonicalize_filename(path, nullptr);
     g_autofree char *base = g_path_get_basename(absolute);
     char *dot = strrchr(base, '.');
     if (dot && dot > base && !g_file_test(path, G_FILE_TEST_IS_DIR))
@@ -64,7 +64,7 @@ static char *name_of_path(const char *path) {
 }
 
 static void parse_path(Address *address, const char *source, const char *folder) {
-    g_autofree char *local = g_filename_from_uri(source, NULL, NULL);
+    g_autofree char *local = g_filename_from_uri(source, nullptr, nullptr);
     address->location = resolve(local ? local : source, folder);
     bool device = g_str_has_prefix(source, "/dev/video") || g_str_has_prefix(source, "/dev/v4l/");
     address->kind = device ? ADDRESS_DEVICE : ADDRESS_PATH;
@@ -109,7 +109,7 @@ void address_free(Address *address) {
 }
 
 char *vigil_camera_name(const char *source, const char **rest) {
-    Address *address = address_parse(source, NULL);
+    Address *address = address_parse(source, nullptr);
     char *name = g_steal_pointer(&address->name);
     if (rest)
         *rest = address->named ? source + strlen(name) + 1 : source;

@@ -2,8 +2,6 @@
 #ifndef VIGIL_SOURCES_ADDRESS_H
 #define VIGIL_SOURCES_ADDRESS_H
 
-#include <stdbool.h>
-
 typedef enum {
     ADDRESS_PATH, /* what it holds is found out when it is read */
     ADDRESS_RTSP,
@@ -21,7 +19,7 @@ typedef struct {
     bool named;
 } Address;
 
-/* A relative path is taken to be in `folder`, which may be NULL. */
+/* A relative path is taken to be in `folder`, which may be nullptr. */
 Address *address_parse(const char *source, const char *folder);
 void address_free(Address *address);
 

@@ -6,21 +6,21 @@
 #include "kinds.h"
 #include "names.h"
 
-static const char *const emits[] = {"frames", "recording", "both", NULL};
-static const char *const transports[] = {"tcp", "udp", NULL};
+static const char *const emits[] = {"frames", "recording", "both", nullptr};
+static const char *const transports[] = {"tcp", "udp", nullptr};
 
 static const VigilOption options[] = {
     {VIGIL_OPTION_NODE(Input, source), .required = true,
      .help = "A video, a JPEG, a folder, an archive, an rtsp:// or http(s):// URL, /dev/videoN or "
              "gst:LAUNCH; a leading NAME= names the camera"},
-    {VIGIL_OPTION_TEXT(Input, id, NULL),
+    {VIGIL_OPTION_TEXT(Input, id, nullptr),
      .help = "The camera's name, if not NAME=, the file's stem or the URL's host"},
-    {VIGIL_OPTION_TEXT(Input, time_zone, NULL),
+    {VIGIL_OPTION_TEXT(Input, time_zone, nullptr),
      .help = "Where the camera stands, such as Europe/Madrid; UTC if not given"},
     {VIGIL_OPTION_DOUBLE(Input, latitude, NAN), .min = -90, .max = 90,
      .help = "Degrees north; with `longitude`, it reaches every tuple"},
     {VIGIL_OPTION_DOUBLE(Input, longitude, NAN), .min = -180, .max = 180, .help = "Degrees east"},
-    {VIGIL_OPTION_TEXT(Input, start, NULL),
+    {VIGIL_OPTION_TEXT(Input, start, nullptr),
      .help = "When a video or sequence begins, in place of the date that it states"},
     {VIGIL_OPTION_DOUBLE(Input, fps, 0), .min = 0.0001, .max = 1000,
      .help = "Makes a folder a sequence at this rate; also how often a snapshot URL is polled (2), "
@@ -30,11 +30,11 @@ static const VigilOption options[] = {
     {VIGIL_OPTION_DOUBLE(Input, speed, NAN), .min = 0, .max = 1e6,
      .help = "Times real time, or 0 for flat out; if not given, 1 with `loop` and else 0"},
     {VIGIL_OPTION_LIST(Input, cameras), .help = "Replay only these cameras of an archive"},
-    {VIGIL_OPTION_TEXT(Input, since, NULL), .help = "Leave out the frames before this time"},
-    {VIGIL_OPTION_TEXT(Input, until, NULL), .help = "Leave out the frames from this time on"},
-    {VIGIL_OPTION_TEXT(Input, table, NULL),
+    {VIGIL_OPTION_TEXT(Input, since, nullptr), .help = "Leave out the frames before this time"},
+    {VIGIL_OPTION_TEXT(Input, until, nullptr), .help = "Leave out the frames from this time on"},
+    {VIGIL_OPTION_TEXT(Input, table, nullptr),
      .help = "The archive's table to replay; by default `frames`, or else `visits`"},
-    {VIGIL_OPTION_TEXT(Input, user, NULL), .help = "The login's name, if not in the URL"},
+    {VIGIL_OPTION_TEXT(Input, user, nullptr), .help = "The login's name, if not in the URL"},
     {VIGIL_OPTION_SECRET(Input, password), .help = "The login's password, with nothing escaped"},
     {VIGIL_OPTION_CHOICE(Input, transport, transports), .help = "How RTSP carries the video"},
     {VIGIL_OPTION_BOOL(Input, verify_tls, true),
@@ -49,14 +49,14 @@ static const VigilOption options[] = {
      .help = "End after this much of the source"},
     {VIGIL_OPTION_SIZE(Input, max_size, 0), .min = 1, .max = 1e18,
      .help = "End before the frames, as sent, add up to more than this"},
-    {0},
+    {},
 };
 
 static const VigilOutputSpec outputs[] = {
     {"frames", "One tuple for each picture", true},
     {"events", "A live camera's changes of health", true},
     {"recording", "What the camera sent, for an archive to keep; see `emit`", true},
-    {0},
+    {},
 };
 
 #define FRAME(name, TYPE) VIGIL_ADDS_AS(Input, frame_fields.name, #name, TYPE)
@@ -84,7 +84,7 @@ static const VigilFieldSpec fields[] = {
     {RECORDED(orientation, INT), .help = "How its container turns it, numbered as in EXIF"},
     {RECORDED(keyframe, BOOL), .help = "Whether decoding can begin here"},
     {RECORDED(opening, BOOL), .help = "Whether it is the first of its file or connection"},
-    {0},
+    {},
 };
 
 /* The engine would resolve "NAME=path" or "gst:..." as one path, so only its folder is taken. */
@@ -93,15 +93,15 @@ static VigilError *read_source(Input *self) {
     if (!text)
         return vigil_error_new("give one source; each camera is a stage of its own");
     const char *path = vigil_node_path(self->source);
-    g_autofree char *folder = NULL;
+    g_autofree char *folder = nullptr;
     if (strlen(path) > strlen(text) && g_str_has_suffix(path, text))
         folder = g_strndup(path, strlen(path) - strlen(text));
     self->address = address_parse(text, folder);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *read_time(Input *self, const char *option, const char *text, VigilTime *time) {
-    VigilError *error = text ? vigil_time_parse(text, self->time_zone, time) : NULL;
+    VigilError *error = text ? vigil_time_parse(text, self->time_zone, time) : nullptr;
     return vigil_stage_blame(self->stage, option, vigil_error_prefix(error, "%s", option));
 }
 
@@ -117,7 +117,7 @@ static VigilError *read_times(Input *self) {
     if (self->since_time >= self->until_time)
         return vigil_stage_blame(self->stage, "until",
                                  vigil_error_new("`until` must be later than `since`"));
-    return NULL;
+    return nullptr;
 }
 
 /* One `--follow` applies to all of a command's sources, and means nothing for the others. */
@@ -147,7 +147,7 @@ static VigilError *setup(void *state, VigilStage *stage) {
         vigil_stage_set_batch(stage);
         feed_count_batch(1);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void teardown(void *state) {
@@ -166,12 +166,12 @@ static VigilError *path_run(Input *self) {
         return replay_run(self);
 
     bool folder = g_file_test(path, G_FILE_TEST_IS_DIR);
-    g_autoptr(Feed) feed = NULL;
+    g_autoptr(Feed) feed = nullptr;
     VIGIL_TRY(feed_new(self, feed_camera(self, VIGIL_PACE_FILE), &feed));
     do
         VIGIL_TRY(folder ? folder_play(feed, path) : file_play(feed, path));
     while (input_rewind(self));
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *run(void *state, VigilSource *source) {

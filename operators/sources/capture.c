@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define PATIENCE (100 * G_TIME_SPAN_MILLISECOND)
+constexpr int64_t PATIENCE = 100 * G_TIME_SPAN_MILLISECOND;
 
 enum {
     FILE_BACKLOG = 16, /* packets */
@@ -89,10 +89,10 @@ static int orientation_of(const char *tag) {
 }
 
 static void read_tags(Capture *self, const GstTagList *tags) {
-    g_autofree char *orientation = NULL;
+    g_autofree char *orientation = nullptr;
     if (gst_tag_list_get_string(tags, GST_TAG_IMAGE_ORIENTATION, &orientation))
         self->orientation = orientation_of(orientation);
-    g_autoptr(GstDateTime) stated = NULL;
+    g_autoptr(GstDateTime) stated = nullptr;
     if (gst_tag_list_get_date_time(tags, GST_TAG_DATE_TIME, &stated) &&
         gst_date_time_has_second(stated)) {
         g_autoptr(GDateTime) date = gst_date_time_to_g_date_time(stated);
@@ -107,7 +107,7 @@ static gboolean receive_event(GstPad *pad, GstObject *parent, GstEvent *event) {
     if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT) {
         gst_event_copy_segment(event, &self->segment);
     } else if (GST_EVENT_TYPE(event) == GST_EVENT_EOS) {
-        post(self, (Notice){0});
+        post(self, (Notice){});
     } else if (GST_EVENT_TYPE(event) == GST_EVENT_TAG && !self->described) {
         /* Only the tags that precede the first packet count, so that none depends on timing. */
         GstTagList *tags;
@@ -142,7 +142,8 @@ static GstFlowReturn receive_packet(GstPad *pad, GstObject *parent, GstBuffer *t
         return GST_FLOW_FLUSHING;
     g_autoptr(GstBuffer) kept = gstreamer_keep(buffer);
     if (caps)
-        post(self, (Notice){gst_sample_new(kept, caps, &self->segment, NULL), g_get_real_time()});
+        post(self,
+             (Notice){gst_sample_new(kept, caps, &self->segment, nullptr), g_get_real_time()});
     return GST_FLOW_OK;
 }
 
@@ -160,7 +161,7 @@ static bool is_video(const GstCaps *caps) {
 
 static GstCaps *caps_of(GstPad *pad) {
     GstCaps *caps = gst_pad_get_current_caps(pad);
-    return caps ? caps : gst_pad_query_caps(pad, NULL);
+    return caps ? caps : gst_pad_query_caps(pad, nullptr);
 }
 
 /* Sound needs no parser, and a JPEG parser would end the stream at one cut frame. */
@@ -180,7 +181,7 @@ static GstPadProbeReturn drop(GstPad *pad, GstPadProbeInfo *info, gpointer data)
 }
 
 static void ignore(Capture *self, GstPad *pad) {
-    gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_DATA_DOWNSTREAM, drop, self, NULL);
+    gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_DATA_DOWNSTREAM, drop, self, nullptr);
 }
 
 static void link_stream(GstElement *bin, GstPad *pad, Capture *self) {
@@ -207,8 +208,8 @@ static VigilError *build(Capture *self, GstElement *source) {
     gst_pad_set_event_function(self->outlet, receive_event);
     gst_pad_set_active(self->outlet, true);
     g_autoptr(GstBus) bus = gst_element_get_bus(self->pipeline);
-    gst_bus_set_sync_handler(bus, note_message, self, NULL);
-    return NULL;
+    gst_bus_set_sync_handler(bus, note_message, self, nullptr);
+    return nullptr;
 }
 
 static void start(Capture *self, bool paced) {
@@ -226,7 +227,7 @@ VigilError *capture_new(GstElement *source, bool paced, Capture **capture) {
     static GstStaticPadTemplate anything =
         GST_STATIC_PAD_TEMPLATE("outlet", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS_ANY);
     Capture *self = g_new0(Capture, 1);
-    self->pipeline = gst_object_ref_sink(gst_pipeline_new(NULL));
+    self->pipeline = gst_object_ref_sink(gst_pipeline_new(nullptr));
     self->outlet = gst_object_ref_sink(gst_pad_new_from_static_template(&anything, "outlet"));
     self->backlog = paced ? LIVE_BACKLOG : FILE_BACKLOG;
     g_mutex_init(&self->lock);
@@ -274,13 +275,13 @@ static void unmap(void *data) {
     g_free(mapping);
 }
 
-/* NULL for a buffer with nothing in it, which is how some containers mark a dropped frame. */
+/* nullptr for a buffer with nothing in it, which is how some containers mark a dropped frame. */
 static VigilBlob *wrap(GstBuffer *buffer, const char *media_type) {
     Mapping mapping = {.buffer = gst_buffer_ref(buffer)};
     if (gst_buffer_get_size(buffer) == 0 ||
         !gst_buffer_map(mapping.buffer, &mapping.map, GST_MAP_READ)) {
         gst_buffer_unref(mapping.buffer);
-        return NULL;
+        return nullptr;
     }
     return vigil_blob_wrap(media_type, mapping.map.data, mapping.map.size, unmap,
                            g_memdup2(&mapping, sizeof mapping));
@@ -297,7 +298,7 @@ static void take_sample(Capture *self, GstSample *sample, VigilTime arrival) {
     GstBuffer *buffer = gst_sample_get_buffer(sample);
     self->packet = (Packet){
         .bytes = wrap(buffer, jpeg ? VIGIL_MEDIA_JPEG : VIGIL_MEDIA_BINARY),
-        .format = jpeg && self->orientation <= 1 ? NULL : self->format,
+        .format = jpeg && self->orientation <= 1 ? nullptr : self->format,
         .time = arrival,
         .position = NO_STAMP,
         .pts = to_stamp(gst_sample_get_segment(sample), GST_BUFFER_PTS(buffer)),
@@ -309,18 +310,18 @@ static void take_sample(Capture *self, GstSample *sample, VigilTime arrival) {
 }
 
 VigilError *capture_next(Capture *capture, const Packet **packet) {
-    *packet = NULL;
+    *packet = nullptr;
     g_clear_pointer(&capture->packet.bytes, vigil_blob_unref);
     g_autoptr(Notice) notice = next_notice(capture);
     if (!notice)
-        return NULL;
+        return nullptr;
     capture->ended = !notice->sample;
     if (capture->ended)
         return g_steal_pointer(&notice->error);
     take_sample(capture, notice->sample, notice->arrival);
     if (capture->packet.bytes)
         *packet = &capture->packet;
-    return NULL;
+    return nullptr;
 }
 
 bool capture_has_ended(const Capture *capture) {

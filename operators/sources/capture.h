@@ -13,7 +13,7 @@ VigilError *capture_new(GstElement *source, bool paced, Capture **capture);
 void capture_free(Capture *capture);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Capture, capture_free)
 
-/* Waits a moment at most. `*packet` is borrowed until the next call, and NULL if none came. Its
+/* Waits a moment at most. `*packet` is borrowed until the next call, and nullptr if none came. Its
  * time is that of its arrival, and it has no position. */
 VigilError *capture_next(Capture *capture, const Packet **packet);
 

@@ -25,8 +25,8 @@ static uint64_t box_length(const uint8_t *header) {
 
 static uint64_t mp4_box(const uint8_t *header) {
     static const char *const known[] = {"ftyp", "moov", "mdat", "moof", "free", "skip",
-                                        "wide", "uuid", "sidx", "styp", "meta", NULL};
-    char type[5] = {0};
+                                        "wide", "uuid", "sidx", "styp", "meta", nullptr};
+    char type[5] = {};
     memcpy(type, header + 4, 4);
     return g_strv_contains(known, type) ? box_length(header) : 0;
 }
@@ -63,7 +63,7 @@ static VigilError *check_parts(VigilBlob *file, PartLength part_length) {
                                    length, at + part);
         at += part;
     }
-    return NULL;
+    return nullptr;
 }
 
 VigilError *container_check(VigilBlob *file) {
@@ -124,7 +124,7 @@ static GstPadProbeReturn lengthen(GstPad *pad, GstPadProbeInfo *info, gpointer d
 }
 
 void container_lengthen_edits(VigilBlob *file, GstElement *reader) {
-    static const char *const path[] = {"moov", "trak", "edts", "elst", NULL};
+    static const char *const path[] = {"moov", "trak", "edts", "elst", nullptr};
     GArray *places = g_array_new(false, false, sizeof(uint64_t));
     find_edits(file, 0, vigil_blob_length(file), path, places);
     g_autoptr(GstPad) pad = gst_element_get_static_pad(reader, "src");

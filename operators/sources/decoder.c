@@ -11,7 +11,7 @@
 #define FORMATS "video/x-raw, format={I420, NV12, GRAY8, RGB}"
 
 /* GStreamer's stamps are unsigned, and ours are negative where a file starts between keyframes. */
-#define STAMP_OFFSET (1000 * GST_SECOND)
+constexpr GstClockTime STAMP_OFFSET = 1000 * GST_SECOND;
 
 struct Decoder {
     GstElement *pipeline, *converter;
@@ -59,20 +59,20 @@ static gboolean answer_query(GstPad *pad, GstObject *parent, GstQuery *query) {
         return gst_pad_query_default(pad, parent, query);
     GstCaps *caps;
     GstVideoInfo info;
-    gst_query_parse_allocation(query, &caps, NULL);
+    gst_query_parse_allocation(query, &caps, nullptr);
     if (!caps || !gst_video_info_from_caps(&info, caps))
         return false;
     g_autoptr(GstBufferPool) pool = gst_video_buffer_pool_new();
     gst_query_add_allocation_pool(query, pool, info.size, 0, 0);
-    gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
+    gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
     return true;
 }
 
 static GstBusSyncReply note_message(GstBus *bus, GstMessage *message, gpointer data) {
     Decoder *self = data;
-    g_autoptr(GError) failure = NULL;
+    g_autoptr(GError) failure = nullptr;
     if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR)
-        gst_message_parse_error(message, &failure, NULL);
+        gst_message_parse_error(message, &failure, nullptr);
     if (g_error_matches(failure, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE))
         self->damaged++;
     else if (failure)
@@ -127,18 +127,18 @@ static VigilError *build(Decoder *self) {
     g_signal_connect(decodebin, "unknown-type", G_CALLBACK(note_unknown_type), self);
     g_signal_connect(decodebin, "deep-element-added", G_CALLBACK(tune), self);
     g_autoptr(GstBus) bus = gst_element_get_bus(self->pipeline);
-    gst_bus_set_sync_handler(bus, note_message, self, NULL);
+    gst_bus_set_sync_handler(bus, note_message, self, nullptr);
     attach_pads(self, decodebin);
     gst_element_set_state(self->pipeline, GST_STATE_PAUSED);
     gst_pad_push_event(self->inlet, gst_event_new_stream_start("camera"));
-    return NULL;
+    return nullptr;
 }
 
 VigilError *decoder_new(int threads, Decoder **decoder) {
     VIGIL_TRY(gstreamer_start());
     Decoder *self = g_new0(Decoder, 1);
     self->threads = threads;
-    self->pipeline = gst_object_ref_sink(gst_pipeline_new(NULL));
+    self->pipeline = gst_object_ref_sink(gst_pipeline_new(nullptr));
     self->pictures = g_async_queue_new_full(unmap_picture);
     self->errors = g_async_queue_new_full((GDestroyNotify)vigil_error_free);
     VigilError *error = build(self);
@@ -180,7 +180,7 @@ static VigilError *set_format(Decoder *self, const char *format) {
     }
     g_free(self->format);
     self->format = g_strdup(format);
-    return NULL;
+    return nullptr;
 }
 
 static GstClockTime to_clock(int64_t stamp) {
@@ -209,7 +209,7 @@ VigilError *decoder_push(Decoder *decoder, const Packet *packet) {
     VIGIL_TRY(g_async_queue_try_pop(decoder->errors));
     if (flow != GST_FLOW_OK && decoder->damaged == damaged)
         return vigil_error_new("the video can't be decoded (%s)", gst_flow_get_name(flow));
-    return NULL;
+    return nullptr;
 }
 
 void decoder_drain(Decoder *decoder) {
@@ -234,10 +234,10 @@ static VigilPlanesFormat planes_format(GstVideoFormat format) {
 }
 
 VigilError *decoder_pull(Decoder *decoder, VigilBlob **frame, int64_t *pts) {
-    *frame = NULL;
+    *frame = nullptr;
     GstVideoFrame *picture = g_async_queue_try_pop(decoder->pictures);
     if (!picture)
-        return NULL;
+        return nullptr;
     VigilPlanes planes = {
         .format = planes_format(GST_VIDEO_FRAME_FORMAT(picture)),
         .width = GST_VIDEO_FRAME_WIDTH(picture),

@@ -18,7 +18,7 @@ int decoder_damaged(const Decoder *decoder);
 /* Ends the stream, so that the frames held back can be pulled. */
 void decoder_drain(Decoder *decoder);
 
-/* `*frame` is owned, and NULL if none is ready. `*pts` may be NO_STAMP. */
+/* `*frame` is owned, and nullptr if none is ready. `*pts` may be NO_STAMP. */
 VigilError *decoder_pull(Decoder *decoder, VigilBlob **frame, int64_t *pts);
 
 #endif

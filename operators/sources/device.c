@@ -12,11 +12,11 @@ static VigilError *build(GstElement *bin, const char *path) {
     GstElement *device, *filter;
     VIGIL_TRY(gstreamer_add(bin, "v4l2src", &device));
     VIGIL_TRY(gstreamer_add(bin, "capsfilter", &filter));
-    g_object_set(device, "device", path, NULL);
+    g_object_set(device, "device", path, nullptr);
     gstreamer_set(filter, "caps", FORMATS);
     gst_element_link(device, filter);
     gstreamer_expose(bin, filter);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *connect_once(Live *live, const Input *input) {
@@ -25,7 +25,7 @@ static VigilError *connect_once(Live *live, const Input *input) {
         return vigil_error_new("%s: %s%s", path, g_strerror(errno),
                                errno == EACCES ? "; is the user in the group `video`?" : "");
     VIGIL_TRY(gstreamer_start());
-    g_autoptr(GstElement) bin = gst_object_ref_sink(gst_bin_new(NULL));
+    g_autoptr(GstElement) bin = gst_object_ref_sink(gst_bin_new(nullptr));
     VIGIL_TRY(build(bin, path));
     return live_capture(live, bin);
 }

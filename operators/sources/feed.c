@@ -6,10 +6,10 @@
 #include "recording.h"
 
 /* Past this, more threads only hold more frames in memory. */
-#define MOST_DECODER_THREADS 8
+constexpr int MOST_DECODER_THREADS = 8;
 
 /* A clock that is set back by less than this is waited for. */
-#define CLOCK_STEP (5 * VIGIL_SECOND)
+constexpr VigilTime CLOCK_STEP = 5 * VIGIL_SECOND;
 
 static atomic_int batch_inputs;
 
@@ -33,7 +33,7 @@ VigilError *feed_new(Input *input, VigilCameraInfo info, Feed **feed) {
     info.time_zone = g_strdup(info.time_zone);
     *feed = g_new(Feed, 1);
     **feed = (Feed){.input = input, .info = info, .camera = camera, .latest = VIGIL_TIME_START};
-    return NULL;
+    return nullptr;
 }
 
 void feed_free(Feed *feed) {
@@ -97,17 +97,17 @@ static void emit_decoded(Feed *feed, VigilBlob *frame, int64_t pts) {
 
 static VigilError *pull_frames(Feed *feed) {
     for (;;) {
-        g_autoptr(VigilBlob) frame = NULL;
+        g_autoptr(VigilBlob) frame = nullptr;
         int64_t pts;
         VIGIL_TRY(decoder_pull(feed->decoder, &frame, &pts));
         if (!frame)
-            return NULL;
+            return nullptr;
         emit_decoded(feed, frame, pts);
     }
 }
 
 VigilError *feed_drain(Feed *feed) {
-    VigilError *error = NULL;
+    VigilError *error = nullptr;
     if (feed->decoder) {
         decoder_drain(feed->decoder);
         error = pull_frames(feed);
@@ -152,12 +152,12 @@ static VigilError *begin_stream(Feed *feed, const Packet *packet) {
     if (packet->first || anew)
         VIGIL_TRY(feed_drain(feed));
     if (!anew)
-        return NULL;
+        return nullptr;
     VigilCamera *camera;
     vigil_camera_end(g_steal_pointer(&feed->camera));
     VigilError *error = vigil_source_camera(feed->input->engine, &feed->info, &camera);
-    feed->input->playback.stopped |= error != NULL;
-    feed->camera = error ? NULL : camera;
+    feed->input->playback.stopped |= error != nullptr;
+    feed->camera = error ? nullptr : camera;
     feed->latest = VIGIL_TIME_START;
     return error;
 }
@@ -170,8 +170,8 @@ static void remember(Feed *feed, const Packet *packet) {
     }
     feed->last = *packet;
     feed->last.file = file;
-    feed->last.bytes = NULL;
-    feed->last.format = NULL;
+    feed->last.bytes = nullptr;
+    feed->last.format = nullptr;
 }
 
 static void record(Feed *feed, const Packet *packet) {
@@ -191,7 +191,7 @@ VigilError *feed_packet(Feed *feed, const Packet *original) {
     bool reordered = packet.position != NO_STAMP && packet.dts != NO_STAMP;
     if (!input_admit(input, &packet.time, reordered ? packet.position - packet.dts : 0,
                      vigil_blob_length(packet.bytes), feed->info.pace != VIGIL_PACE_FILE))
-        return NULL;
+        return nullptr;
     VIGIL_TRY(begin_stream(feed, &packet));
     remember(feed, &packet);
 
@@ -206,5 +206,5 @@ VigilError *feed_packet(Feed *feed, const Packet *original) {
         emit_frame(feed, packet.bytes, packet.time, packet.position);
     }
     release_recording(feed, packet.position == NO_STAMP ? VIGIL_TIME_END : feed->latest);
-    return NULL;
+    return nullptr;
 }

@@ -10,7 +10,7 @@ enum { PIECE = 64 << 10 };
 
 static VigilError *play_still(Feed *feed, const char *path) {
     const Input *input = feed->input;
-    g_autoptr(VigilBlob) jpeg = NULL;
+    g_autoptr(VigilBlob) jpeg = nullptr;
     VIGIL_TRY(still_open(path, &jpeg));
     Packet packet = packet_of_jpeg(jpeg, still_time(input, path, jpeg));
     packet.file = path;
@@ -25,7 +25,7 @@ static VigilError *play_found_jpegs(Feed *feed, const char *path, JpegStream *st
     for (;;) {
         g_autoptr(VigilBlob) jpeg = jpeg_stream_next(stream);
         if (!jpeg)
-            return NULL;
+            return nullptr;
         int64_t position = llround((double)(*count + stream->broken) * step);
         Packet packet = packet_of_jpeg(jpeg, input->start_time + position);
         packet.file = path;
@@ -38,12 +38,12 @@ static VigilError *play_found_jpegs(Feed *feed, const char *path, JpegStream *st
 /* JPEGs end to end, with no container to give them a rate or a date. */
 static VigilError *play_jpegs(Feed *feed, const char *path, VigilBlob *file) {
     uint64_t length = vigil_blob_length(file);
-    g_auto(JpegStream) stream = {0};
+    g_auto(JpegStream) stream = {};
     g_autofree uint8_t *piece = g_malloc(PIECE);
     int64_t count = 0;
     for (uint64_t at = 0; at < length; at += PIECE) {
         if (!input_wait(feed->input, 0))
-            return NULL;
+            return nullptr;
         size_t size = MIN(length - at, PIECE);
         VIGIL_TRY(vigil_blob_read(file, at, piece, size));
         jpeg_stream_add(&stream, piece, size);
@@ -54,13 +54,13 @@ static VigilError *play_jpegs(Feed *feed, const char *path, VigilBlob *file) {
     if (broken > 0)
         return vigil_error_new("%s: %d of its frames %s cut short", path, broken,
                                broken == 1 ? "is" : "are");
-    return count > 0 ? NULL : vigil_error_new("%s: it has no picture", path);
+    return count > 0 ? nullptr : vigil_error_new("%s: it has no picture", path);
 }
 
 static VigilError *play_video(Feed *feed, const char *path, VigilBlob *file) {
     GstElement *source;
     VIGIL_TRY(gstreamer_make("filesrc", &source));
-    g_object_set(source, "location", path, NULL);
+    g_object_set(source, "location", path, nullptr);
     container_lengthen_edits(file, source);
     g_autoptr(VigilError) error = video_play(feed, source, path);
     /* What a cut file still has is played, and the cut explains any other failure. */
@@ -71,7 +71,7 @@ static VigilError *play_video(Feed *feed, const char *path, VigilBlob *file) {
 VigilError *file_play(Feed *feed, const char *path) {
     if (still_has_jpeg_name(path))
         return play_still(feed, path);
-    g_autoptr(VigilBlob) file = NULL;
+    g_autoptr(VigilBlob) file = nullptr;
     VIGIL_TRY(vigil_blob_open(path, VIGIL_MEDIA_BINARY, &file));
     uint8_t head[3];
     size_t length = MIN(vigil_blob_length(file), sizeof head);
@@ -80,7 +80,7 @@ VigilError *file_play(Feed *feed, const char *path) {
     VIGIL_TRY(vigil_blob_read(file, 0, head, length));
 
     bool jpeg = jpeg_begins(head, length), multipart = head[0] == '-';
-    if ((jpeg || multipart) && has_extension(path, (const char *const[]){"mjpg", "mjpeg", NULL}))
+    if ((jpeg || multipart) && has_extension(path, (const char *const[]){"mjpg", "mjpeg", nullptr}))
         return play_jpegs(feed, path, file);
     if (jpeg)
         return play_still(feed, path);

@@ -12,7 +12,7 @@ typedef struct {
 
 static VigilError *play_picture(Feed *feed, const char *path, guint index, Sequence *sequence) {
     const Input *input = feed->input;
-    g_autoptr(VigilBlob) jpeg = NULL;
+    g_autoptr(VigilBlob) jpeg = nullptr;
     VIGIL_TRY(still_open(path, &jpeg));
     Packet packet = packet_of_jpeg(jpeg, 0);
     packet.file = path;
@@ -28,7 +28,7 @@ static VigilError *play_picture(Feed *feed, const char *path, guint index, Seque
 
 static void play_files(Feed *feed, const GPtrArray *paths, bool as_sequence) {
     Input *input = feed->input;
-    Sequence sequence = {0};
+    Sequence sequence = {};
     input->parts = (int)paths->len;
     for (guint i = 0; i < paths->len && input_wait(input, 0); i++) {
         const char *path = paths->pdata[i];
@@ -51,7 +51,7 @@ static void mention_unread(const char *path, const Listing *listing) {
 
 VigilError *folder_play(Feed *feed, const char *path) {
     const Input *input = feed->input;
-    g_auto(Listing) listing = {0};
+    g_auto(Listing) listing = {};
     g_autoptr(VigilError) unreadable = listing_read(&listing, path, input->fps > 0);
     bool pictures = listing.jpegs->len > 0;
     if (!pictures && listing.videos->len == 0)
@@ -61,5 +61,5 @@ VigilError *folder_play(Feed *feed, const char *path) {
     if (!input->playback.rewound)
         mention_unread(path, &listing);
     play_files(feed, pictures ? listing.jpegs : listing.videos, pictures && input->fps > 0);
-    return NULL;
+    return nullptr;
 }

@@ -39,31 +39,31 @@ static const char *package_of(const char *name, const char *otherwise) {
     return otherwise;
 }
 
-VigilError *gstreamer_start(void) {
-    g_autoptr(GError) failure = NULL;
-    if (!gst_init_check(NULL, NULL, &failure))
+VigilError *gstreamer_start() {
+    g_autoptr(GError) failure = nullptr;
+    if (!gst_init_check(nullptr, nullptr, &failure))
         return vigil_error_new("GStreamer does not start: %s", failure->message);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *gstreamer_make(const char *factory, GstElement **element) {
     VIGIL_TRY(gstreamer_start());
-    *element = gst_element_factory_make(factory, NULL);
+    *element = gst_element_factory_make(factory, nullptr);
     if (!*element)
         return vigil_error_new("GStreamer's %s is not installed; install the package %s", factory,
                                package_of(factory, BASE));
-    return NULL;
+    return nullptr;
 }
 
 VigilError *gstreamer_add(GstElement *bin, const char *factory, GstElement **element) {
     VIGIL_TRY(gstreamer_make(factory, element));
     gst_bin_add(GST_BIN(bin), *element);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *gstreamer_error(GstMessage *message) {
-    g_autoptr(GError) failure = NULL;
-    g_autofree char *debug = NULL;
+    g_autoptr(GError) failure = nullptr;
+    g_autofree char *debug = nullptr;
     gst_message_parse_error(message, &failure, &debug);
     if (g_error_matches(failure, GST_STREAM_ERROR, GST_STREAM_ERROR_TYPE_NOT_FOUND) ||
         g_error_matches(failure, GST_STREAM_ERROR, GST_STREAM_ERROR_WRONG_TYPE))
@@ -75,7 +75,7 @@ VigilError *gstreamer_error(GstMessage *message) {
         return vigil_error_new("no connection can be made; check the address and port");
 
     /* The first line of the debug text is a place in GStreamer's source; the cause follows. */
-    const char *detail = debug ? strchr(debug, '\n') : NULL;
+    const char *detail = debug ? strchr(debug, '\n') : nullptr;
     g_autofree char *text = g_strdup(failure->message);
     if (g_str_has_suffix(text, "."))
         text[strlen(text) - 1] = '\0';

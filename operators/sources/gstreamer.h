@@ -6,7 +6,7 @@
 #include <vigil/error.h>
 
 /* Call it before anything else of GStreamer's. Only the first call costs time. */
-VigilError *gstreamer_start(void);
+VigilError *gstreamer_start();
 
 /* `*element` is floating. This starts GStreamer if need be. */
 VigilError *gstreamer_make(const char *factory, GstElement **element);

@@ -6,7 +6,7 @@
 #include "kinds.h"
 #include "live.h"
 
-#define USUAL_POLLS 2.0 /* a second */
+constexpr double USUAL_POLLS = 2.0; /* a second */
 
 enum {
     POLL_MILLISECONDS = 100,
@@ -28,7 +28,7 @@ typedef struct {
 } Http;
 
 static bool type_has(const Http *self, const char *part) {
-    const char *type = NULL;
+    const char *type = nullptr;
     curl_easy_getinfo(self->request, CURLINFO_CONTENT_TYPE, &type);
     return type && strcasestr(type, part);
 }
@@ -93,7 +93,7 @@ static VigilError *judge(const Http *self, CURLcode result) {
     if (self->frames == 0 && !self->stream.in_frame && self->stream.broken == 0)
         return vigil_error_new("the answer holds no JPEG%s",
                                type_has(self, "html") ? ", but a web page" : "");
-    return NULL;
+    return nullptr;
 }
 
 /* One request, to the end of its response. */
@@ -104,7 +104,7 @@ static VigilError *fetch(Http *self) {
     int running = 1, queued;
     while (curl_multi_perform(self->multi, &running) == CURLM_OK && running &&
            live_wait(self->live, 0))
-        curl_multi_poll(self->multi, NULL, 0, POLL_MILLISECONDS, NULL);
+        curl_multi_poll(self->multi, nullptr, 0, POLL_MILLISECONDS, nullptr);
 
     const CURLMsg *done = curl_multi_info_read(self->multi, &queued);
     VigilError *error = g_steal_pointer(&self->error);
@@ -123,7 +123,7 @@ static VigilError *fetch_all(Http *self, const Input *input) {
             return url_connect(self->live, input);
         rest = self->interval - (double)(g_get_monotonic_time() - began) / VIGIL_SECOND;
     } while (!is_stream(self) && live_wait(self->live, 0) && live_wait(self->live, MAX(rest, 0)));
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *connect_once(Live *live, const Input *input) {

@@ -2,7 +2,7 @@
 #include "input.h"
 
 /* A longer jump, as between two recordings, is played as this long. */
-#define LONGEST_GAP (60 * VIGIL_SECOND)
+constexpr VigilTime LONGEST_GAP = 60 * VIGIL_SECOND;
 
 bool input_wait(Input *input, double seconds) {
     Playback *playback = &input->playback;

@@ -14,7 +14,7 @@ enum { EMIT_FRAMES, EMIT_RECORDING, EMIT_BOTH };
 
 enum { TRANSPORT_TCP, TRANSPORT_UDP };
 
-#define USUAL_FPS 25 /* for a stream that states no rate */
+constexpr int USUAL_FPS = 25; /* for a stream that states no rate */
 
 typedef struct {
     VigilField frame, file, position, number, still;

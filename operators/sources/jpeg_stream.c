@@ -31,7 +31,7 @@ void jpeg_stream_add(JpegStream *stream, const void *bytes, size_t length) {
 void jpeg_stream_clear(JpegStream *stream) {
     if (stream->bytes)
         g_byte_array_unref(stream->bytes);
-    *stream = (JpegStream){0};
+    *stream = (JpegStream){};
 }
 
 static bool find_beginning(JpegStream *stream) {
@@ -66,7 +66,7 @@ static bool skip_segment(JpegStream *stream) {
      * in an application segment that ends where it says. */
     bool whole = length < left;
     bool application = segment[1] >= FIRST_APPLICATION;
-    const uint8_t *inner = NULL;
+    const uint8_t *inner = nullptr;
     if (!application || (whole && segment[length] != MARK))
         inner = memmem(segment, MIN(length + 2, left), beginning, sizeof beginning);
     if (inner)
@@ -108,5 +108,5 @@ VigilBlob *jpeg_stream_next(JpegStream *stream) {
             break;
         }
     }
-    return NULL;
+    return nullptr;
 }

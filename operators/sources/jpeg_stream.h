@@ -7,7 +7,7 @@
 #include <vigil/blob.h>
 
 /* A longer frame is dropped. */
-#define JPEG_STREAM_MAX_FRAME (64 << 20)
+constexpr int JPEG_STREAM_MAX_FRAME = 64 << 20;
 
 /* All zero is an empty stream. */
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
 
 void jpeg_stream_add(JpegStream *stream, const void *bytes, size_t length);
 
-/* Owned, or NULL until more is added. */
+/* Owned, or nullptr until more is added. */
 VigilBlob *jpeg_stream_next(JpegStream *stream);
 
 void jpeg_stream_clear(JpegStream *stream);

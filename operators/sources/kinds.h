@@ -9,7 +9,7 @@
 VigilError *file_play(Feed *feed, const char *path);
 VigilError *folder_play(Feed *feed, const char *path);
 
-/* `source` is sunk if floating. `file` may be NULL. Errors name nothing. */
+/* `source` is sunk if floating. `file` may be nullptr. Errors name nothing. */
 VigilError *video_play(Feed *feed, GstElement *source, const char *file);
 
 /* These do all of a stage's run. */

@@ -13,17 +13,17 @@ static VigilError *build(const Input *input, GstElement **bin) {
     /* Lines that were written for other programs end with their sink. */
     g_auto(GStrv) parts =
         g_regex_split_simple("!\\s*appsink\\b[^!]*$", input->address->location, G_REGEX_RAW, 0);
-    g_autofree char *line =
-        g_strconcat(parts[0] ? parts[0] : "", " ! identity silent=true name=" LAST_ELEMENT, NULL);
-    g_autoptr(GError) failure = NULL;
-    *bin = gst_parse_bin_from_description_full(line, false, NULL, GST_PARSE_FLAG_FATAL_ERRORS,
+    g_autofree char *line = g_strconcat(parts[0] ? parts[0] : "",
+                                        " ! identity silent=true name=" LAST_ELEMENT, nullptr);
+    g_autoptr(GError) failure = nullptr;
+    *bin = gst_parse_bin_from_description_full(line, false, nullptr, GST_PARSE_FLAG_FATAL_ERRORS,
                                                &failure);
     if (!*bin)
         return vigil_error_new("gst:%s: %s", input->address->location, failure->message);
     gst_object_ref_sink(*bin);
     g_autoptr(GstElement) last = gst_bin_get_by_name(GST_BIN(*bin), LAST_ELEMENT);
     gstreamer_expose(*bin, last);
-    return NULL;
+    return nullptr;
 }
 
 static bool is_live_element(GstElement *element) {
@@ -31,9 +31,9 @@ static bool is_live_element(GstElement *element) {
         return true;
     if (strstr(gst_element_get_metadata(element, GST_ELEMENT_METADATA_KLASS), "Source/Network"))
         return true;
-    g_autofree char *uri = NULL;
+    g_autofree char *uri = nullptr;
     if (GST_IS_BIN(element) && g_object_class_find_property(G_OBJECT_GET_CLASS(element), "uri"))
-        g_object_get(element, "uri", &uri, NULL);
+        g_object_get(element, "uri", &uri, nullptr);
     return uri && !gst_uri_has_protocol(uri, "file");
 }
 
@@ -45,15 +45,15 @@ static bool is_live(GstElement *bin) {
 }
 
 static VigilError *connect_once(Live *live, const Input *input) {
-    g_autoptr(GstElement) bin = NULL;
+    g_autoptr(GstElement) bin = nullptr;
     VIGIL_TRY(build(input, &bin));
     return live_capture(live, bin);
 }
 
 static VigilError *play_once(Feed *feed) {
-    g_autoptr(GstElement) bin = NULL;
+    g_autoptr(GstElement) bin = nullptr;
     VIGIL_TRY(build(feed->input, &bin));
-    return vigil_error_prefix(video_play(feed, bin, NULL), "gst:%s",
+    return vigil_error_prefix(video_play(feed, bin, nullptr), "gst:%s",
                               feed->input->address->location);
 }
 
@@ -65,10 +65,10 @@ VigilError *launch_run(Input *input) {
     if (live)
         return live_run(input, connect_once);
 
-    g_autoptr(Feed) feed = NULL;
+    g_autoptr(Feed) feed = nullptr;
     VIGIL_TRY(feed_new(input, feed_camera(input, VIGIL_PACE_FILE), &feed));
     do
         VIGIL_TRY(play_once(feed));
     while (input_rewind(input));
-    return NULL;
+    return nullptr;
 }

@@ -8,9 +8,10 @@
 #include "still.h"
 
 static bool has_video_name(const char *name) {
-    static const char *const extensions[] = {
-        "mp4", "m4v", "mov", "mkv", "webm", "avi",  "ts",   "mts", "m2ts", "mpg",  "mpeg",  "flv",
-        "wmv", "asf", "3gp", "ogv", "h264", "h265", "hevc", "264", "265",  "mjpg", "mjpeg", NULL};
+    static const char *const extensions[] = {"mp4",  "m4v", "mov",  "mkv",  "webm",  "avi",
+                                             "ts",   "mts", "m2ts", "mpg",  "mpeg",  "flv",
+                                             "wmv",  "asf", "3gp",  "ogv",  "h264",  "h265",
+                                             "hevc", "264", "265",  "mjpg", "mjpeg", nullptr};
     return has_extension(name, extensions);
 }
 
@@ -27,18 +28,18 @@ static VigilError *read_folder(Listing *listing, const char *folder) {
     for (const struct dirent *entry; (entry = readdir(entries));) {
         if (entry->d_name[0] == '.')
             continue;
-        g_autofree char *path = g_build_filename(folder, entry->d_name, NULL);
+        g_autofree char *path = g_build_filename(folder, entry->d_name, nullptr);
         GPtrArray *list = is_folder(entry, path)      ? listing->folders
                           : still_has_jpeg_name(path) ? listing->jpegs
                           : has_video_name(path)      ? listing->videos
-                                                      : NULL;
+                                                      : nullptr;
         if (list)
             g_ptr_array_add(list, g_steal_pointer(&path));
         else
             listing->others++;
     }
     closedir(entries);
-    return NULL;
+    return nullptr;
 }
 
 static int compare_numbers(gconstpointer a, gconstpointer b) {
@@ -50,7 +51,7 @@ VigilError *listing_read(Listing *listing, const char *folder, bool by_number) {
                          .videos = g_ptr_array_new_with_free_func(g_free),
                          .folders = g_ptr_array_new_with_free_func(g_free)};
     g_ptr_array_add(listing->folders, g_strdup(folder));
-    VigilError *first_error = NULL;
+    VigilError *first_error = nullptr;
     for (guint i = 0; i < listing->folders->len; i++) {
         VigilError *error = read_folder(listing, listing->folders->pdata[i]);
         if (first_error)

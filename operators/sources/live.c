@@ -6,12 +6,12 @@
 
 #include "feed.h"
 
-#define FIRST_RETRY 0.25 /* seconds */
-#define LONGEST_RETRY 5.0
-#define LATE VIGIL_SECOND /* a packet that waited this long is shed */
-#define LONGEST_WAIT_FOR_KEY (10 * VIGIL_SECOND)
-#define SETTLED_AFTER 5 /* frames */
-#define FREEZE_CHECK_EVERY (VIGIL_SECOND / 4)
+constexpr double FIRST_RETRY = 0.25; /* seconds */
+constexpr double LONGEST_RETRY = 5.0;
+constexpr VigilTime LATE = VIGIL_SECOND; /* a packet that waited this long is shed */
+constexpr VigilTime LONGEST_WAIT_FOR_KEY = 10 * VIGIL_SECOND;
+constexpr int SETTLED_AFTER = 5; /* frames */
+constexpr VigilTime FREEZE_CHECK_EVERY = VIGIL_SECOND / 4;
 
 typedef enum { STARTING, UP, DOWN, FROZEN } Health;
 
@@ -99,7 +99,7 @@ VigilError *live_packet(Live *live, const Packet *packet) {
     else
         VIGIL_TRY(feed_packet(feed, packet));
     if (!shed && feed->frames == before)
-        return NULL;
+        return nullptr;
 
     live->heard = g_get_monotonic_time();
     /* A decoder that starts or ends frees whole pictures, which the allocator would keep. */
@@ -107,7 +107,7 @@ VigilError *live_packet(Live *live, const Packet *packet) {
         malloc_trim(0);
     if (live->health == STARTING || live->health == DOWN)
         announce(live, UP, "frames are arriving");
-    return NULL;
+    return nullptr;
 }
 
 static bool is_silent(const Live *self) {
@@ -123,7 +123,7 @@ bool live_wait(Live *live, double seconds) {
 }
 
 VigilError *live_capture(Live *live, GstElement *source) {
-    g_autoptr(Capture) capture = NULL;
+    g_autoptr(Capture) capture = nullptr;
     VIGIL_TRY(capture_new(source, true, &capture));
     do {
         const Packet *packet;
@@ -131,7 +131,7 @@ VigilError *live_capture(Live *live, GstElement *source) {
         if (packet)
             VIGIL_TRY(live_packet(live, packet));
     } while (!capture_has_ended(capture) && live_wait(live, 0));
-    return NULL;
+    return nullptr;
 }
 
 /* A connection that breaks is made again at once, and only if that fails is the camera down. */
@@ -153,7 +153,7 @@ static void note_failure(Live *self, const VigilError *error) {
 VigilError *live_run(Input *input, LiveConnection connection) {
     /* The engine would shed a recording's packets one by one, and break those that follow. */
     VigilPace pace = input->emit == EMIT_RECORDING ? VIGIL_PACE_UPLOAD : VIGIL_PACE_LIVE;
-    g_autoptr(Feed) feed = NULL;
+    g_autoptr(Feed) feed = nullptr;
     VIGIL_TRY(feed_new(input, feed_camera(input, pace), &feed));
     Live self = {.feed = feed};
     feed->observe = check_frozen;
@@ -170,9 +170,9 @@ VigilError *live_run(Input *input, LiveConnection connection) {
             note_failure(&self, error);
         retry = self.delivered ? FIRST_RETRY : CLAMP(2 * retry, FIRST_RETRY, LONGEST_RETRY);
     }
-    feed->observe = NULL;
+    feed->observe = nullptr;
     g_free(self.cause);
     if (input->playback.packets == 0 && input_ran_out(input))
         return vigil_error_new("camera %s sent no frame in %g s", input->id, input->duration);
-    return NULL;
+    return nullptr;
 }

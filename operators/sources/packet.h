@@ -5,13 +5,13 @@
 
 #include <vigil/value.h>
 
-#define NO_STAMP INT64_MIN
+constexpr int64_t NO_STAMP = INT64_MIN;
 
 /* It borrows all that it points to. */
 typedef struct {
     VigilBlob *bytes;
-    const char *format; /* GStreamer's caps; NULL for a JPEG, which needs no decoder */
-    const char *file;   /* NULL for a live camera */
+    const char *format; /* GStreamer's caps; nullptr for a JPEG, which needs no decoder */
+    const char *file;   /* nullptr for a live camera */
     VigilTime time;
     int64_t position; /* microseconds into a video or sequence, else NO_STAMP */
     int64_t pts, dts; /* when the stream shows and decodes it, in microseconds, or NO_STAMP */

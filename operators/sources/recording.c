@@ -49,12 +49,12 @@ VigilError *recording_columns(const VigilRows *rows, RecordingColumns *columns) 
     };
     if (columns->camera < 0 || columns->time < 0 || columns->fields.frame < 0)
         return vigil_error_new("a recording needs the columns camera, time and frame");
-    return NULL;
+    return nullptr;
 }
 
 /* SQLite lets any column hold any type, so a value of another counts as null. */
 static VigilValue cell(const VigilValue *row, int column, VigilType type) {
-    return column >= 0 && row[column].type == type ? row[column] : (VigilValue){0};
+    return column >= 0 && row[column].type == type ? row[column] : (VigilValue){};
 }
 
 static int64_t stamp(const VigilValue *row, int column) {

@@ -47,7 +47,7 @@ static VigilError *ask_frames(const Replay *self, VigilRows **rows, RecordingCol
 }
 
 static VigilError *back_to_keyframe(const Replay *self, VigilValue camera, Reel *reel) {
-    g_autoptr(VigilRows) rows = NULL;
+    g_autoptr(VigilRows) rows = nullptr;
     VIGIL_TRY(ask(self,
                   "SELECT rowid FROM %s WHERE +camera = ?1 AND rowid <= ?2 AND keyframe "
                   "ORDER BY rowid DESC LIMIT 1",
@@ -56,7 +56,7 @@ static VigilError *back_to_keyframe(const Replay *self, VigilValue camera, Reel 
     VIGIL_TRY(vigil_rows_next(rows, &row));
     if (row)
         reel->first = row[0].integer;
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *add_reel(Replay *self, const VigilValue *row, bool has_keyframes) {
@@ -67,7 +67,7 @@ static VigilError *add_reel(Replay *self, const VigilValue *row, bool has_keyfra
         VIGIL_TRY(back_to_keyframe(self, row[0], reel));
     self->first = MIN(self->first, reel->first);
     self->last = MAX(self->last, reel->last);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *check_reels(const Replay *self, const char *present) {
@@ -79,20 +79,20 @@ static VigilError *check_reels(const Replay *self, const char *present) {
         if (!g_hash_table_contains(self->reels, *name))
             return vigil_error_new("no camera '%s' was recorded%s; it has: %s", *name, when,
                                    present);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *find_reels(Replay *self) {
     const Input *input = self->input;
     RecordingColumns columns;
-    g_autoptr(VigilRows) none = NULL, rows = NULL;
+    g_autoptr(VigilRows) none = nullptr, rows = nullptr;
     VIGIL_TRY(ask_frames(self, &none, &columns));
     VIGIL_TRY(ask(self,
                   "SELECT camera, min(rowid), max(rowid) FROM %s WHERE time >= ?1 AND time < ?2 "
                   "AND typeof(camera) = 'text' GROUP BY camera",
                   (VigilValue){VIGIL_TYPE_TIME, .time = input->since_time},
                   (VigilValue){VIGIL_TYPE_TIME, .time = input->until_time}, &rows));
-    g_autoptr(GString) present = g_string_new(NULL);
+    g_autoptr(GString) present = g_string_new(nullptr);
     for (;;) {
         const VigilValue *row;
         VIGIL_TRY(vigil_rows_next(rows, &row));
@@ -130,7 +130,7 @@ static VigilError *play_packet(Reel *reel, Packet packet) {
     }
     /* Pruning may have taken the keyframe that these would need. */
     if (!packet.bytes || (!packet.key && !reel->format))
-        return NULL;
+        return nullptr;
     packet.format = reel->format;
     packet.first |= !reel->begun;
     reel->begun = true;
@@ -139,17 +139,17 @@ static VigilError *play_packet(Reel *reel, Packet packet) {
 
 static VigilError *play_row(Replay *self, const RecordingColumns *columns, const VigilValue *row) {
     VigilCameraInfo camera = recording_camera(columns, row);
-    Reel *reel = camera.id ? g_hash_table_lookup(self->reels, camera.id) : NULL;
+    Reel *reel = camera.id ? g_hash_table_lookup(self->reels, camera.id) : nullptr;
     int64_t number = row[0].integer;
     if (!reel || number < reel->first || number > reel->last)
-        return NULL;
+        return nullptr;
     if (!reel->feed)
         VIGIL_TRY(open_reel(self, reel, camera));
 
     /* Damage costs its own frames. Of a run of failures, only the first is told. */
     g_autoptr(VigilError) error = play_packet(reel, recording_read(columns, row));
     bool news = error && !reel->failed;
-    reel->failed = error != NULL;
+    reel->failed = error != nullptr;
     if (news)
         vigil_stage_report(self->input->stage,
                            vigil_error_prefix(g_steal_pointer(&error), "%s: camera %s",
@@ -161,12 +161,12 @@ static VigilError *play_row(Replay *self, const RecordingColumns *columns, const
     }
     input_progress(self->input,
                    (double)(number - self->first + 1) / (double)(self->last - self->first + 1));
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *play_once(Replay *self) {
     RecordingColumns columns;
-    g_autoptr(VigilRows) rows = NULL;
+    g_autoptr(VigilRows) rows = nullptr;
     VIGIL_TRY(ask_frames(self, &rows, &columns));
     while (input_wait(self->input, 0)) {
         const VigilValue *row;
@@ -175,14 +175,14 @@ static VigilError *play_once(Replay *self) {
             break;
         VIGIL_TRY(play_row(self, &columns, row));
     }
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *choose_table(Replay *self) {
     static const char usual[] =
         "SELECT min(name) FROM sqlite_master WHERE name IN ('frames', 'visits')";
     const char *name = self->input->table;
-    g_autoptr(VigilRows) rows = NULL;
+    g_autoptr(VigilRows) rows = nullptr;
     if (!name) {
         const VigilValue *row;
         VIGIL_TRY(vigil_archive_query(self->archive, &(VigilQuery){usual}, &rows));
@@ -197,7 +197,7 @@ static VigilError *choose_table(Replay *self) {
                       self->input->address->location);
     }
     self->table = sqlite3_mprintf("\"%w\"", name);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *play(Replay *self) {
@@ -206,7 +206,7 @@ static VigilError *play(Replay *self) {
     do
         VIGIL_TRY(play_once(self));
     while (input_rewind(self->input));
-    return NULL;
+    return nullptr;
 }
 
 VigilError *replay_run(Input *input) {

@@ -16,13 +16,13 @@ static VigilError *connect_once(Live *live, const Input *input) {
     bool tcp = input->transport == TRANSPORT_TCP;
     /* The login is kept out of the location, which GStreamer's own log prints. */
     g_object_set(source, "location", input->address->location, "user-id", input->user, "user-pw",
-                 input->password, "latency", tcp ? TCP_LATENCY : UDP_LATENCY, NULL);
+                 input->password, "latency", tcp ? TCP_LATENCY : UDP_LATENCY, nullptr);
     /* A scheme such as rtsps or rtsph chooses for itself. */
     if (g_str_has_prefix(input->address->location, "rtsp:"))
         gstreamer_set(source, "protocols", tcp ? "tcp" : "udp+udp-mcast");
     if (!input->verify_tls)
-        g_object_set(source, "tls-validation-flags", 0, NULL);
-    g_signal_connect(source, "select-stream", G_CALLBACK(is_video_stream), NULL);
+        g_object_set(source, "tls-validation-flags", 0, nullptr);
+    g_signal_connect(source, "select-stream", G_CALLBACK(is_video_stream), nullptr);
     return live_capture(live, source);
 }
 

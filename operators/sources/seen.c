@@ -39,10 +39,10 @@ static void open_journal(Seen *self) {
 }
 
 static GHashTable *load(const char *path) {
-    GHashTable *keys = g_hash_table_new(NULL, NULL);
-    g_autofree char *bytes = NULL;
+    GHashTable *keys = g_hash_table_new(nullptr, nullptr);
+    g_autofree char *bytes = nullptr;
     size_t length = 0;
-    g_file_get_contents(path, &bytes, &length, NULL);
+    g_file_get_contents(path, &bytes, &length, nullptr);
     for (size_t at = 0; at + sizeof(uint64_t) <= length; at += sizeof(uint64_t)) {
         uint64_t key;
         memcpy(&key, bytes + at, sizeof key);
@@ -54,8 +54,8 @@ static GHashTable *load(const char *path) {
 Seen *seen_open(const char *owner) {
     Seen *self = g_new0(Seen, 1);
     g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_MD5, owner, -1);
-    self->path = g_build_filename(g_get_user_state_dir(), "vigil", "followed", name, NULL);
-    self->old_path = g_strconcat(self->path, ".old", NULL);
+    self->path = g_build_filename(g_get_user_state_dir(), "vigil", "followed", name, nullptr);
+    self->old_path = g_strconcat(self->path, ".old", nullptr);
     self->young = load(self->path);
     self->old = load(self->old_path);
     open_journal(self);
@@ -78,7 +78,7 @@ const char *seen_path(const Seen *seen) {
 static void age(Seen *self) {
     g_hash_table_unref(self->old);
     self->old = self->young;
-    self->young = g_hash_table_new(NULL, NULL);
+    self->young = g_hash_table_new(nullptr, nullptr);
     rename(self->path, self->old_path);
     g_atomic_rc_box_release_full(self->journal, close_journal);
     open_journal(self);

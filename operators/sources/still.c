@@ -15,11 +15,11 @@ bool has_extension(const char *path, const char *const *extensions) {
 }
 
 bool still_has_jpeg_name(const char *path) {
-    return has_extension(path, (const char *const[]){"jpg", "jpeg", "jpe", "jfif", NULL});
+    return has_extension(path, (const char *const[]){"jpg", "jpeg", "jpe", "jfif", nullptr});
 }
 
 VigilError *still_open(const char *path, VigilBlob **jpeg) {
-    g_autoptr(VigilBlob) file = NULL;
+    g_autoptr(VigilBlob) file = nullptr;
     VIGIL_TRY(vigil_blob_open(path, VIGIL_MEDIA_JPEG, &file));
     uint8_t head[3];
     size_t length = MIN(vigil_blob_length(file), sizeof head);
@@ -29,7 +29,7 @@ VigilError *still_open(const char *path, VigilBlob **jpeg) {
     if (!jpeg_begins(head, length))
         return vigil_error_new("%s: not a JPEG", path);
     *jpeg = g_steal_pointer(&file);
-    return NULL;
+    return nullptr;
 }
 
 /* Year first, as cameras name their uploads: "gate_20270102030405123.jpg",
@@ -41,13 +41,13 @@ static bool time_in_name(const char *path, const char *time_zone, VigilTime *tim
                           g_regex_new("(?<!\\d)(?<year>(?:19|20)\\d\\d)[-_.]?(\\d\\d)[-_.]?(\\d\\d)"
                                       "(?:[-_T ]| at )?(\\d\\d)[-_.:h]?(\\d\\d)[-_.:m]?(\\d\\d)"
                                       "(?:\\.?(\\d{6}|\\d{3}))?(?!\\d)(Z?)",
-                                      G_REGEX_RAW, 0, NULL));
+                                      G_REGEX_RAW, 0, nullptr));
     const char *slash = strrchr(path, '/');
-    g_autoptr(GMatchInfo) match = NULL;
+    g_autoptr(GMatchInfo) match = nullptr;
     if (!g_regex_match(pattern, slash ? slash : path, 0, &match))
         return false;
     g_autofree char *text =
-        g_match_info_expand_references(match, "\\1-\\2-\\3T\\4:\\5:\\6.\\g<7>0\\8", NULL);
+        g_match_info_expand_references(match, "\\1-\\2-\\3T\\4:\\5:\\6.\\g<7>0\\8", nullptr);
     g_autoptr(VigilError) error = vigil_time_parse(text, time_zone, time);
     return !error;
 }

@@ -4,12 +4,12 @@
 
 static VigilError *make_source(const Input *input, GstElement **source) {
     VIGIL_TRY(gstreamer_start());
-    g_autoptr(GError) failure = NULL;
-    *source = gst_element_make_from_uri(GST_URI_SRC, input->address->location, NULL, &failure);
+    g_autoptr(GError) failure = nullptr;
+    *source = gst_element_make_from_uri(GST_URI_SRC, input->address->location, nullptr, &failure);
     if (!*source)
         return vigil_error_new("GStreamer has no source for a URL that begins with %s://",
                                g_uri_peek_scheme(input->address->location));
-    return NULL;
+    return nullptr;
 }
 
 VigilError *url_connect(Live *live, const Input *input) {

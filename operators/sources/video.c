@@ -4,7 +4,7 @@
 #include "kinds.h"
 
 /* Some demuxers, such as the one for GIFs, never tell of the end. */
-#define STALL_SECONDS 30
+constexpr int STALL_SECONDS = 30;
 
 typedef struct {
     VigilTime origin;
@@ -56,7 +56,7 @@ static bool is_one_picture(const Capture *capture, const Packet *packet) {
 }
 
 static VigilError *play_packets(Feed *feed, Capture *capture, const char *file) {
-    Timeline timeline = {0};
+    Timeline timeline = {};
     int64_t waiting_since = g_get_monotonic_time();
     while (!capture_has_ended(capture) && input_wait(feed->input, 0)) {
         const Packet *captured;
@@ -80,11 +80,11 @@ static VigilError *play_packets(Feed *feed, Capture *capture, const char *file) 
         if (timeline.length > 0)
             input_progress(feed->input, (double)packet.position / (double)timeline.length);
     }
-    return NULL;
+    return nullptr;
 }
 
 VigilError *video_play(Feed *feed, GstElement *source, const char *file) {
-    g_autoptr(Capture) capture = NULL;
+    g_autoptr(Capture) capture = nullptr;
     VIGIL_TRY(capture_new(source, false, &capture));
     int64_t before = feed->frames;
     feed->damaged = 0;
@@ -95,5 +95,5 @@ VigilError *video_play(Feed *feed, GstElement *source, const char *file) {
                                feed->damaged);
     if (feed->frames == before && input_wait(feed->input, 0))
         return vigil_error_new("it has no picture that can be decoded");
-    return NULL;
+    return nullptr;
 }

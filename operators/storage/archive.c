@@ -11,7 +11,7 @@ typedef struct {
     VigilStage *stage;
     VigilColumn *columns;
     int column_count;
-    VigilArchive *archive; /* NULL until it can be opened */
+    VigilArchive *archive; /* nullptr until it can be opened */
     VigilRetention *retention;
     GPtrArray *pending; /* tuples that wait for the next flush */
     uint64_t lost;      /* rows, since storing last worked */
@@ -20,13 +20,13 @@ typedef struct {
 static const VigilOption options[] = {
     {VIGIL_OPTION_PATH(Archive, folder), .required = true,
      .help = "The archive; it is made if there is none"},
-    {VIGIL_OPTION_TEXT(Archive, table, NULL), .help = "The table; by default the stage's name"},
+    {VIGIL_OPTION_TEXT(Archive, table, nullptr), .help = "The table; by default the stage's name"},
     {VIGIL_OPTION_DURATION(Archive, keep_for, 0), .min = 0.001, .max = 1e10,
      .help = "Delete this table's rows this long after they were stored; by default never"},
     {VIGIL_OPTION_SIZE(Archive, max_size, 0), .min = 1, .max = 1e18,
      .help = "While the whole archive is larger, delete the oldest rows of the tables that have "
              "this option"},
-    {0},
+    {},
 };
 
 static VigilError *setup(void *state, VigilStage *stage) {
@@ -58,7 +58,7 @@ static VigilError *append(Archive *self, VigilTuple *const *tuples, size_t count
 
 static VigilError *open_archive(Archive *self) {
     VIGIL_TRY(vigil_archive_open(self->folder, VIGIL_ARCHIVE_CREATE, &self->archive));
-    VigilError *error = append(self, NULL, 0); /* so that it can be asked before its first row */
+    VigilError *error = append(self, nullptr, 0); /* so that it can be asked before its first row */
     if (self->keep_for || self->max_size)
         self->retention =
             vigil_retention_start(self->archive, self->table, self->keep_for, self->max_size);
@@ -74,7 +74,7 @@ static VigilError *open_instance(void *state, VigilStage *stage, const char *cam
     if (error && !self->archive && vigil_archive_is_taken(self->folder))
         return error;
     vigil_stage_report(stage, vigil_error_prefix(error, "not storing for now"));
-    return NULL;
+    return nullptr;
 }
 
 static void close_instance(void *state) {
@@ -89,8 +89,8 @@ static void prepare(const void *state, const VigilTuple *in) {
     const Archive *self = state;
     for (VigilField field = 0; field < self->column_count; field++) {
         VigilBlob *blob =
-            self->columns[field].type == VIGIL_TYPE_BLOB ? vigil_tuple_blob(in, field) : NULL;
-        VigilBlob *jpeg = NULL;
+            self->columns[field].type == VIGIL_TYPE_BLOB ? vigil_tuple_blob(in, field) : nullptr;
+        VigilBlob *jpeg = nullptr;
         if (blob && strcmp(vigil_blob_media_type(blob), VIGIL_MEDIA_RAW_FRAME) == 0)
             vigil_error_free(vigil_frame_jpeg(blob, &jpeg));
         vigil_blob_unref(jpeg);
@@ -99,14 +99,14 @@ static void prepare(const void *state, const VigilTuple *in) {
 
 static VigilError *process(void *state, const VigilTuple *in, VigilOutput *out) {
     g_ptr_array_add(((Archive *)state)->pending, vigil_tuple_ref(in));
-    return NULL;
+    return nullptr;
 }
 
 /* One row with an unreadable blob must not cost the others, so a batch that fails is halved. */
 static VigilError *store(Archive *self, VigilTuple *const *tuples, size_t count) {
     VigilError *error = append(self, tuples, count);
     if (!error || count == 1) {
-        self->lost += error != NULL;
+        self->lost += error != nullptr;
         return error;
     }
     vigil_error_free(error);
@@ -120,8 +120,8 @@ static VigilError *store(Archive *self, VigilTuple *const *tuples, size_t count)
 static VigilError *flush(void *state) {
     Archive *self = state;
     if (!self->pending->len)
-        return NULL;
-    VigilError *error = self->archive ? NULL : open_archive(self);
+        return nullptr;
+    VigilError *error = self->archive ? nullptr : open_archive(self);
     if (error)
         self->lost += self->pending->len;
     else

@@ -14,11 +14,11 @@ typedef struct {
 
 static const VigilOption options[] = {
     {VIGIL_OPTION_PATH(Query, folder), .required = true, .help = "The archive"},
-    {VIGIL_OPTION_TEXT(Query, sql, NULL), .required = true,
+    {VIGIL_OPTION_TEXT(Query, sql, nullptr), .required = true,
      .help = "A SELECT, in order of time for each camera; its columns become fields"},
     {VIGIL_OPTION_NODE(Query, types),
      .help = "Types for computed columns, as {still: bool}; by default those of the first row"},
-    {0},
+    {},
 };
 
 static VigilError *begin(const Query *self, VigilRows **rows) {
@@ -33,13 +33,13 @@ static VigilError *declared_type(const Query *self, const VigilColumn *column, V
     VigilField base = vigil_schema_find(schema, column->name);
     *type = base == VIGIL_FIELD_NONE ? column->type : vigil_schema_type(schema, base);
     if (!vigil_node_text(given))
-        return NULL;
+        return nullptr;
     return vigil_node_blame(given, vigil_type_parse(vigil_node_text(given), type));
 }
 
 static VigilError *add_fields(Query *self, VigilRows *rows) {
     const VigilColumn *columns = vigil_rows_columns(rows, &self->count);
-    const VigilValue *first = NULL;
+    const VigilValue *first = nullptr;
     self->fields = g_new(VigilField, self->count);
     for (int i = 0; i < self->count; i++) {
         VigilType type;
@@ -51,7 +51,7 @@ static VigilError *add_fields(Query *self, VigilRows *rows) {
         VIGIL_TRY(vigil_schema_add(vigil_stage_output(self->stage, 0), columns[i].name, type,
                                    &self->fields[i]));
     }
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *setup(void *state, VigilStage *stage) {
@@ -77,12 +77,12 @@ static VigilError *set_field(VigilTuple *tuple, VigilField field, const VigilVal
     const VigilSchema *schema = vigil_tuple_schema(tuple);
     VigilType type = vigil_schema_type(schema, field);
     VigilValue converted = *value;
-    g_autofree char *text = value->type == type ? NULL : vigil_value_format(value);
+    g_autofree char *text = value->type == type ? nullptr : vigil_value_format(value);
     if (text)
         VIGIL_TRY(vigil_error_prefix(vigil_value_parse(text, type, &converted), "column '%s'",
                                      vigil_schema_name(schema, field)));
     vigil_tuple_set(tuple, field, &converted);
-    return NULL;
+    return nullptr;
 }
 
 static VigilCameraInfo camera_of(const Query *self, const VigilValue *row) {
@@ -99,7 +99,7 @@ static VigilError *emit_row(const Query *self, VigilSource *source, const VigilV
     VigilCamera *camera;
     VIGIL_TRY(vigil_source_camera(source, &info, &camera));
     VigilTuple *tuple = vigil_camera_tuple(camera, 0, 0);
-    VigilError *error = NULL;
+    VigilError *error = nullptr;
     for (int i = 0; i < self->count && !error; i++)
         if (row[i].type)
             error = set_field(tuple, self->fields[i], &row[i]);
@@ -117,7 +117,7 @@ static VigilError *run(void *state, VigilSource *source) {
     int count;
     vigil_rows_columns(rows, &count);
     VigilError *error =
-        count == self->count ? NULL : vigil_error_new("the table's columns have just changed");
+        count == self->count ? nullptr : vigil_error_new("the table's columns have just changed");
     for (const VigilValue *row;
          !error && vigil_source_wait(source, 0) && !(error = vigil_rows_next(rows, &row)) && row;)
         vigil_stage_report(self->stage, emit_row(self, source, row));

@@ -23,7 +23,7 @@ typedef struct {
 } Census;
 
 static Census count_characters(const char *text) {
-    Census census = {0};
+    Census census = {};
     for (int word = 0; *text; text++) {
         word = g_ascii_isalpha(*text) ? word + 1 : 0;
         census.longest_word = MAX(census.longest_word, word);
@@ -36,10 +36,10 @@ static Census count_characters(const char *text) {
         } else if (*text == ' ') {
             census.spaces++;
         } else {
-            census.joiners += strchr("/&+", *text) != NULL;
+            census.joiners += strchr("/&+", *text) != nullptr;
             census.wildcards += *text == '*' || *text == '?';
-            census.separators |= strchr(",;|\t\r\n", *text) != NULL;
-            census.syntax |= strchr("\\^$()[]{}<>@%#\x1b", *text) != NULL;
+            census.separators |= strchr(",;|\t\r\n", *text) != nullptr;
+            census.syntax |= strchr("\\^$()[]{}<>@%#\x1b", *text) != nullptr;
         }
     }
     return census;
@@ -98,7 +98,7 @@ static const char *find_problem(const char *text, const Census *census, int leng
         return "looks like a plate and a note; put a comma between them";
     if (!digits && is_placeholder(text))
         return "is taken to stand for no plate; if a plate reads so, write it between slashes";
-    return NULL;
+    return nullptr;
 }
 
 static int judge_likeness(const Census *census, int length, int digits) {
@@ -194,10 +194,10 @@ char *cell_pattern(const char *text) {
 
 VigilError *cell_compile(const char *text, GRegex **regex) {
     g_autofree char *pattern = cell_pattern(text);
-    g_autoptr(GError) failure = NULL;
+    g_autoptr(GError) failure = nullptr;
     *regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, &failure);
     if (*regex)
-        return NULL;
+        return nullptr;
     const char *cause = g_strrstr(failure->message, ": ");
     return vigil_error_new("'%s' is not a regular expression%s", text, cause ? cause : "");
 }

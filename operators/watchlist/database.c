@@ -4,8 +4,8 @@
 
 #include "list.h"
 
-#define BUSY_MILLISECONDS 2000
-#define QUERY_SECONDS 60
+constexpr int BUSY_MILLISECONDS = 2000;
+constexpr int QUERY_SECONDS = 60;
 
 static void append_cell(GString *text, int column, const char *value) {
     g_autofree char *valid = g_utf8_make_valid(value ? value : "", -1);
@@ -32,7 +32,7 @@ static VigilError *append_rows(sqlite3 *database, sqlite3_stmt *statement, GStri
     g_string_append_c(text, '\n');
     if (status == SQLITE_INTERRUPT)
         return vigil_error_new("the query takes more than the limit of %d s", QUERY_SECONDS);
-    return status == SQLITE_DONE ? NULL : vigil_error_new("%s", sqlite3_errmsg(database));
+    return status == SQLITE_DONE ? nullptr : vigil_error_new("%s", sqlite3_errmsg(database));
 }
 
 static VigilError *run_query(sqlite3 *database, const char *query, GString *text) {
@@ -40,7 +40,7 @@ static VigilError *run_query(sqlite3 *database, const char *query, GString *text
     sqlite3_progress_handler(database, 100000, is_overdue, &deadline);
     sqlite3_busy_timeout(database, BUSY_MILLISECONDS);
     sqlite3_stmt *statement;
-    if (sqlite3_prepare_v2(database, query, -1, &statement, NULL) != SQLITE_OK)
+    if (sqlite3_prepare_v2(database, query, -1, &statement, nullptr) != SQLITE_OK)
         return vigil_error_new("%s", sqlite3_errmsg(database));
     bool selects = sqlite3_column_count(statement) && sqlite3_stmt_readonly(statement);
     VigilError *error = selects ? append_rows(database, statement, text)
@@ -50,9 +50,9 @@ static VigilError *run_query(sqlite3 *database, const char *query, GString *text
 }
 
 VigilError *database_to_text(const char *path, const char *query, char **text) {
-    g_autoptr(GString) rows = g_string_new(NULL);
+    g_autoptr(GString) rows = g_string_new(nullptr);
     sqlite3 *database;
-    VigilError *error = sqlite3_open_v2(path, &database, SQLITE_OPEN_READONLY, NULL) == SQLITE_OK
+    VigilError *error = sqlite3_open_v2(path, &database, SQLITE_OPEN_READONLY, nullptr) == SQLITE_OK
                             ? run_query(database, query, rows)
                             : vigil_error_new("%s", sqlite3_errmsg(database));
     sqlite3_close(database);

@@ -3,8 +3,8 @@
 #include <glib.h>
 #include <string.h>
 
-#define JULIAN_1970 719163
-#define SPREADSHEET_1970 25569 /* the serial number of that day */
+constexpr int JULIAN_1970 = 719163;
+constexpr int SPREADSHEET_1970 = 25569; /* the serial number of that day */
 
 typedef struct {
     int64_t values[3];
@@ -118,7 +118,7 @@ static bool take_time(const char *at, Date *date) {
 static bool set_day(Date *date, int64_t year, int64_t month, int64_t day) {
     if (year < 1900 || year > 9999 || month > 12 || day > 31 || !g_date_valid_dmy(day, month, year))
         return false;
-    GDate calendar = {0};
+    GDate calendar = {};
     g_date_set_dmy(&calendar, day, month, year);
     date->seconds = ((int64_t)g_date_get_julian(&calendar) - JULIAN_1970) * DAY_SECONDS;
     return true;
@@ -156,10 +156,10 @@ static DateSpelling set_from_parts(const Parts *parts, VigilDateOrder order, Dat
 }
 
 DateSpelling date_parse(const char *text, VigilDateOrder order, Date *date) {
-    *date = (Date){0};
+    *date = (Date){};
     if (means_no_date(text))
         return DATE_NONE;
-    Parts parts = {0};
+    Parts parts = {};
     if (!take_parts(&text, &parts))
         return DATE_INVALID;
     if (parts.count == 1 || (parts.count == 2 && parts.dotted && parts.values[1] == 0))
@@ -187,7 +187,7 @@ char *date_format(Date date) {
 
 int64_t date_local_seconds(VigilTime time, const char *time_zone) {
     int64_t seconds = time / VIGIL_SECOND;
-    g_autoptr(GTimeZone) zone = time_zone ? g_time_zone_new_identifier(time_zone) : NULL;
+    g_autoptr(GTimeZone) zone = time_zone ? g_time_zone_new_identifier(time_zone) : nullptr;
     if (!zone)
         return seconds;
     int interval = g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, seconds);

@@ -5,7 +5,7 @@
 
 #include <vigil/watchlist.h>
 
-#define DAY_SECONDS INT64_C(86400)
+constexpr int64_t DAY_SECONDS = 86400;
 
 typedef enum {
     DATE_INVALID,
@@ -34,7 +34,7 @@ char *date_format(Date date);
 /* From 1 to 12 for an English month or its start of three letters or more, else 0. */
 int date_month(const char *word, size_t length);
 
-/* The seconds since 1970 that a clock in `time_zone`, or in UTC for NULL, shows at `time`. */
+/* The seconds since 1970 that a clock in `time_zone`, or in UTC for nullptr, shows at `time`. */
 int64_t date_local_seconds(VigilTime time, const char *time_zone);
 
 #endif

@@ -23,22 +23,22 @@ static bool has_byte_order_mark(const char *path) {
 
 /* The folder holds the lock, since the file itself is replaced. */
 static VigilError *lock_folder(Draft *draft) {
-    draft->target = realpath(draft->path, NULL);
+    draft->target = realpath(draft->path, nullptr);
     if (!draft->target)
         draft->target = g_strdup(draft->path);
     g_autofree char *folder = g_path_get_dirname(draft->target);
     draft->folder = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (draft->folder < 0 || TEMP_FAILURE_RETRY(flock(draft->folder, LOCK_EX)) != 0)
         return vigil_error_new("%s: %s", draft->path, g_strerror(errno));
-    return NULL;
+    return nullptr;
 }
 
 VigilError *draft_open(Draft *draft, const char *path) {
     *draft = (Draft){.path = path, .folder = -1};
     VIGIL_TRY(lock_folder(draft));
     VIGIL_TRY(g_file_test(path, G_FILE_TEST_EXISTS)
-                  ? vigil_watchlist_load(path, NULL, &draft->list)
-                  : vigil_watchlist_parse(path, "plate,note\n", NULL, &draft->list));
+                  ? vigil_watchlist_load(path, nullptr, &draft->list)
+                  : vigil_watchlist_parse(path, "plate,note\n", nullptr, &draft->list));
     const VigilWatchlist *list = draft->list;
     draft->byte_order_mark = has_byte_order_mark(path);
     draft->entry_count = list->info.entry_count;
@@ -48,16 +48,16 @@ VigilError *draft_open(Draft *draft, const char *path) {
     if (draft->text->len && !strchr("\r\n", draft->text->str[draft->text->len - 1]))
         g_string_append(draft->text, draft->line_end);
 
-    draft->columns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    draft->columns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     draft->names = g_ptr_array_new_with_free_func(g_free);
     const Layout *layout = &list->layout;
     for (int i = 0; i < layout->width; i++) {
         bool unnamed = i >= layout->header_width;
         g_ptr_array_add(draft->names, g_strdup(unnamed && i == layout->plates[0] ? "plate"
-                                               : unnamed && i == layout->note    ? "note"
+                                               : unnamed && i == layout->note ? "note"
                                                                               : layout->names[i]));
     }
-    return NULL;
+    return nullptr;
 }
 
 void draft_clear(Draft *draft) {
@@ -92,7 +92,7 @@ static void append_cell(GString *row, const char *cell) {
 }
 
 void draft_write_row(Draft *draft, size_t start, size_t end, const GPtrArray *cells) {
-    g_autoptr(GString) row = g_string_new(NULL);
+    g_autoptr(GString) row = g_string_new(nullptr);
     for (guint i = 0; i < MAX(cells->len, draft->names->len); i++) {
         if (i)
             g_string_append_c(row, draft->list->layout.dialect.separator);
@@ -107,7 +107,7 @@ void draft_write_row(Draft *draft, size_t start, size_t end, const GPtrArray *ce
 /* Rewrites the header, or puts one above the first row. */
 static void write_header(Draft *draft) {
     const Layout *layout = &draft->list->layout;
-    g_auto(Rows) rows = {0};
+    g_auto(Rows) rows = {};
     rows_open(&rows, &layout->dialect, draft->text->str, 0, 1);
     while (rows_next(&rows))
         if (layout->header_line ? rows.line >= layout->header_line
@@ -117,7 +117,7 @@ static void write_header(Draft *draft) {
 }
 
 static void mark_emptiness(Draft *draft) {
-    g_autofree char *mark = g_strconcat(EMPTY_MARK, draft->line_end, NULL);
+    g_autofree char *mark = g_strconcat(EMPTY_MARK, draft->line_end, nullptr);
     const char *text = draft->text->str, *found = strstr(text, mark);
     bool marked = found && (found == text || strchr("\r\n", found[-1]));
     if (marked && draft->entry_count)
@@ -171,13 +171,14 @@ static VigilError *check_others_kept(const Draft *draft, const VigilWatchlist *l
                                    "differently",
                                    draft->path, line);
     }
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *check_reads_back(const Draft *draft) {
-    g_autoptr(VigilWatchlist) list = NULL;
-    VIGIL_TRY(vigil_error_prefix(vigil_watchlist_parse(draft->path, draft->text->str, NULL, &list),
-                                 "the change is refused, since the file would not read back"));
+    g_autoptr(VigilWatchlist) list = nullptr;
+    VIGIL_TRY(
+        vigil_error_prefix(vigil_watchlist_parse(draft->path, draft->text->str, nullptr, &list),
+                           "the change is refused, since the file would not read back"));
     bool alike = !draft->entry_count || (is_read_alike(&draft->list->layout, &list->layout) &&
                                          has_same_heading(draft, &list->layout));
     if (alike && list->info.entry_count == draft->entry_count &&

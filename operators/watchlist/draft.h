@@ -27,7 +27,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Draft, draft_clear)
 /* The column with this heading. One that the file lacks is added if `add`, and else is -1. */
 int draft_column(Draft *draft, const char *heading, bool add);
 
-/* Replaces the text from `start` to `end` with a row of `cells`, in which NULL is empty. */
+/* Replaces the text from `start` to `end` with a row of `cells`, in which nullptr is empty. */
 void draft_write_row(Draft *draft, size_t start, size_t end, const GPtrArray *cells);
 
 VigilError *draft_commit(Draft *draft);

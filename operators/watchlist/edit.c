@@ -6,7 +6,7 @@
 #include "dates.h"
 #include "draft.h"
 
-static GPtrArray *new_row(void) {
+static GPtrArray *new_row() {
     return g_ptr_array_new_with_free_func(g_free);
 }
 
@@ -20,15 +20,15 @@ static void put_cell(GPtrArray *row, int column, char *value) {
 
 /* Owned: `text` such that a spreadsheet will not run it as a formula. */
 static char *defuse(const char *text) {
-    return g_strconcat(*text && strchr("=+-@", *text) ? "'" : "", text, NULL);
+    return g_strconcat(*text && strchr("=+-@", *text) ? "'" : "", text, nullptr);
 }
 
 static VigilError *check_plate(const char *text) {
     Cell cell = cell_read(text);
     if (cell.kind == CELL_UNUSABLE)
         return vigil_error_new("'%s' %s", text, cell.problem);
-    g_autoptr(GRegex) regex = NULL;
-    return cell.kind == CELL_PATTERN ? cell_compile(text, &regex) : NULL;
+    g_autoptr(GRegex) regex = nullptr;
+    return cell.kind == CELL_PATTERN ? cell_compile(text, &regex) : nullptr;
 }
 
 /* `*cell` is owned: the date with its year first. */
@@ -38,7 +38,7 @@ static VigilError *to_date_cell(const char *text, char **cell) {
     if (spelling == DATE_INVALID || spelling == DATE_AMBIGUOUS)
         return vigil_error_new("'%s' is not a clear date; write it as 2027-01-31", text);
     *cell = spelling == DATE_NONE ? g_strdup("") : date_format(date);
-    return NULL;
+    return nullptr;
 }
 
 static int column_of_role(const Layout *layout, const char *name, int plate_column) {
@@ -53,7 +53,7 @@ static VigilError *set_cell(Draft *draft, GPtrArray *row, int plate_column, cons
                             const char *given) {
     const Layout *layout = &draft->list->layout;
     g_autofree char *value = g_strstrip(g_strdup(given));
-    if (!g_utf8_validate(name, -1, NULL) || !g_utf8_validate(value, -1, NULL))
+    if (!g_utf8_validate(name, -1, nullptr) || !g_utf8_validate(value, -1, nullptr))
         return vigil_error_new("a cell is not UTF-8 text");
     int column = column_of_role(layout, name, plate_column);
     if (column < 0) {
@@ -61,12 +61,12 @@ static VigilError *set_cell(Draft *draft, GPtrArray *row, int plate_column, cons
         column = draft_column(draft, heading, *value);
     }
     if (column < 0)
-        return NULL;
+        return nullptr;
     if (column == plate_column)
         VIGIL_TRY(check_plate(value));
     bool is_date = column == layout->from || column == layout->until ||
                    !strcmp(name, "valid_from") || !strcmp(name, "valid_until");
-    char *cell = is_date ? NULL : defuse(value);
+    char *cell = is_date ? nullptr : defuse(value);
     if (is_date)
         VIGIL_TRY(to_date_cell(value, &cell));
     put_cell(row, column, cell);
@@ -74,7 +74,7 @@ static VigilError *set_cell(Draft *draft, GPtrArray *row, int plate_column, cons
     while (column == layout->note && (int)row->len - 1 > column &&
            (int)draft->names->len == layout->width && layout_is_note(layout, (int)row->len - 1))
         g_ptr_array_set_size(row, (int)row->len - 1);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *set_cells(Draft *draft, GPtrArray *row, int plate_column,
@@ -83,11 +83,11 @@ static VigilError *set_cells(Draft *draft, GPtrArray *row, int plate_column,
         VIGIL_TRY(set_cell(draft, row, plate_column, cells[0], cells[1]));
     if (plate_column >= (int)row->len || !row->pdata[plate_column])
         return vigil_error_new("an entry needs a plate");
-    return NULL;
+    return nullptr;
 }
 
 static bool has_text(const VigilWatchlist *list, uint32_t entry, const char *text) {
-    g_auto(Rows) rows = {0};
+    g_auto(Rows) rows = {};
     list_open_row(list, entry, &rows);
     return cell_equal(rows_cell(&rows, (int)list_entry(list, entry)->column), text);
 }
@@ -107,7 +107,7 @@ static uint32_t find_text(const VigilWatchlist *list, const char *text) {
 
 static VigilError *check_unlisted(const Draft *draft, const char *text) {
     uint32_t entry = find_text(draft->list, text);
-    return entry == NO_ENTRY ? NULL
+    return entry == NO_ENTRY ? nullptr
                              : vigil_error_new("%s:%u: '%s' is already listed", draft->path,
                                                list_entry(draft->list, entry)->line, text);
 }
@@ -118,7 +118,7 @@ static void append_row(Draft *draft, const GPtrArray *row) {
 }
 
 VigilError *vigil_watchlist_add(const char *path, const char *const *cells) {
-    g_auto(Draft) draft = {0};
+    g_auto(Draft) draft = {};
     VIGIL_TRY(draft_open(&draft, path));
     int plate_column = draft.list->layout.plates[0];
     g_autoptr(GPtrArray) row = new_row();
@@ -156,14 +156,14 @@ static VigilError *revision_open(Revision *revision, const char *path, int line,
             g_ptr_array_add(revision->row, g_strdup(rows_cell(&revision->rows, cell)));
         revision->column = (int)entry->column;
         revision->draft.revised_line = line;
-        return NULL;
+        return nullptr;
     }
     return vigil_error_new("%s:%d: '%s' is not there; the file may have changed", path, line, text);
 }
 
 VigilError *vigil_watchlist_edit(const char *path, int line, const char *text,
                                  const char *const *cells) {
-    g_auto(Revision) revision = {0};
+    g_auto(Revision) revision = {};
     VIGIL_TRY(revision_open(&revision, path, line, text));
     Draft *draft = &revision.draft;
     VIGIL_TRY(set_cells(draft, revision.row, revision.column, cells));
@@ -183,11 +183,11 @@ static bool has_other_plates(const Revision *revision) {
 }
 
 VigilError *vigil_watchlist_remove(const char *path, int line, const char *text) {
-    g_auto(Revision) revision = {0};
+    g_auto(Revision) revision = {};
     VIGIL_TRY(revision_open(&revision, path, line, text));
     Draft *draft = &revision.draft;
     size_t start = revision.rows.start, end = revision.rows.end;
-    put_cell(revision.row, revision.column, NULL);
+    put_cell(revision.row, revision.column, nullptr);
     if (has_other_plates(&revision))
         draft_write_row(draft, start, end, revision.row);
     else
@@ -203,7 +203,7 @@ static void copy_detail(Draft *draft, GPtrArray *row, const char *name, const ch
     int column = draft_column(draft, heading, true);
     const Layout *layout = &draft->list->layout;
     if ((column < (int)row->len && row->pdata[column]) || layout_is_plate(layout, column)) {
-        g_autofree char *other = g_strconcat("imported ", name, NULL);
+        g_autofree char *other = g_strconcat("imported ", name, nullptr);
         column = draft_column(draft, other, true);
     }
     put_cell(row, column, defuse(value));
@@ -212,10 +212,10 @@ static void copy_detail(Draft *draft, GPtrArray *row, const char *name, const ch
 static VigilError *copy_entry(Draft *draft, const Layout *source, const VigilListEntry *entry) {
     const char *const cells[] = {"plate",       entry->text,        "note",
                                  entry->note,   "valid_from",       entry->valid_from,
-                                 "valid_until", entry->valid_until, NULL};
+                                 "valid_until", entry->valid_until, nullptr};
     g_autoptr(GPtrArray) row = new_row();
     VIGIL_TRY(set_cells(draft, row, draft->list->layout.plates[0], cells));
-    json_t *details = json_loads(entry->details, 0, NULL), *value;
+    json_t *details = json_loads(entry->details, 0, nullptr), *value;
     /* The row's other plates are entries of their own, and its dates are copied already. */
     for (int i = 0; i < source->width; i++)
         if (i == source->from || i == source->until || layout_is_plate(source, i))
@@ -226,11 +226,11 @@ static VigilError *copy_entry(Draft *draft, const Layout *source, const VigilLis
     }
     json_decref(details);
     append_row(draft, row);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *vigil_watchlist_import(const char *path, const VigilWatchlist *source, int *added) {
-    g_auto(Draft) draft = {0};
+    g_auto(Draft) draft = {};
     VIGIL_TRY(draft_open(&draft, path));
     for (int i = 0; i < source->info.entry_count; i++) {
         g_autoptr(VigilListEntry) entry = vigil_watchlist_entry(source, i);
@@ -238,5 +238,5 @@ VigilError *vigil_watchlist_import(const char *path, const VigilWatchlist *sourc
             VIGIL_TRY(copy_entry(&draft, &source->layout, entry));
     }
     *added = draft.entry_count - draft.list->info.entry_count;
-    return *added ? draft_commit(&draft) : NULL;
+    return *added ? draft_commit(&draft) : nullptr;
 }

@@ -19,7 +19,7 @@ bool list_is_valid(const VigilWatchlist *list, uint32_t entry, const VigilListQu
     const Layout *layout = &list->layout;
     if (query->time == VIGIL_TIME_START || (layout->from < 0 && layout->until < 0))
         return true;
-    g_auto(Rows) rows = {0};
+    g_auto(Rows) rows = {};
     list_open_row(list, entry, &rows);
     int64_t utc = query->time / VIGIL_SECOND;
     int64_t local = date_local_seconds(query->time, query->time_zone);
@@ -70,7 +70,7 @@ VigilListEntry *vigil_watchlist_entry(const VigilWatchlist *list, int index) {
     g_assert(index >= 0 && index < list->info.entry_count);
     const Layout *layout = &list->layout;
     int column = (int)list_entry(list, index)->column;
-    g_auto(Rows) rows = {0};
+    g_auto(Rows) rows = {};
     list_open_row(list, index, &rows);
     VigilListEntry *entry = g_new0(VigilListEntry, 1);
     entry->line = rows.line;

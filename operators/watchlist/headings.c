@@ -3,7 +3,7 @@
 #include <glib.h>
 #include <string.h>
 
-#define LONGEST_HEADING 200
+constexpr int LONGEST_HEADING = 200;
 
 #define VEHICLE "(vehicle|veh|car|truck|trailer|front|rear|first|second|other)?"
 #define NUMBER "(no|nr|num|numbers?|mark|text)?"
@@ -46,7 +46,7 @@ static const struct {
 /* Owned: the lower-case letters and digits outside brackets, without accents. */
 static char *squash(const char *heading) {
     g_autofree char *plain = g_utf8_normalize(heading, -1, G_NORMALIZE_NFKD);
-    GString *squashed = g_string_new(NULL);
+    GString *squashed = g_string_new(nullptr);
     for (const char *at = plain; at && *at && *at != '(' && *at != '['; at = g_utf8_next_char(at))
         if (g_unichar_isalnum(g_utf8_get_char(at)))
             g_string_append_unichar(squashed, g_unichar_tolower(g_utf8_get_char(at)));
@@ -57,19 +57,19 @@ static void *compile_vocabulary(void *unused) {
     static GRegex *compiled[G_N_ELEMENTS(vocabulary)];
     for (size_t i = 0; i < G_N_ELEMENTS(vocabulary); i++) {
         g_autofree char *whole = g_strdup_printf("^(?:%s)\\d?$", vocabulary[i].pattern);
-        compiled[i] = g_regex_new(whole, 0, 0, NULL);
+        compiled[i] = g_regex_new(whole, 0, 0, nullptr);
     }
     return compiled;
 }
 
 Meaning heading_meaning(const char *heading) {
     static GOnce once = G_ONCE_INIT;
-    GRegex **compiled = g_once(&once, compile_vocabulary, NULL);
-    g_autofree char *squashed = strlen(heading) <= LONGEST_HEADING ? squash(heading) : NULL;
+    GRegex **compiled = g_once(&once, compile_vocabulary, nullptr);
+    g_autofree char *squashed = strlen(heading) <= LONGEST_HEADING ? squash(heading) : nullptr;
     for (size_t i = 0; squashed && i < G_N_ELEMENTS(vocabulary); i++)
-        if (g_regex_match(compiled[i], squashed, 0, NULL))
+        if (g_regex_match(compiled[i], squashed, 0, nullptr))
             return vocabulary[i].meaning;
-    return (Meaning){0};
+    return (Meaning){};
 }
 
 bool heading_equal(const char *heading, const char *name) {

@@ -10,11 +10,11 @@
 static const char separators[] = ",;\t|#";
 static const char *const separator_names[] = {"commas", "semicolons", "tabs", "bars", "# notes"};
 
-#define TITLE_ROWS 30 /* the most that may stand above a header */
+constexpr int TITLE_ROWS = 30; /* the most that may stand above a header */
 
 typedef struct {
     const Sample *sample;
-    const char *wanted; /* the heading that the user gave for the plates, or NULL */
+    const char *wanted; /* the heading that the user gave for the plates, or nullptr */
     int header;         /* its row in the sample, or -1 */
     GStrv headings;
 } Guess;
@@ -26,7 +26,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Guess, guess_clear)
 
 static int to_column_number(const char *name) {
     guint64 number = 0;
-    g_ascii_string_to_unsigned(name, 10, 1, VIGIL_LIST_MAX_COLUMNS, &number, NULL);
+    g_ascii_string_to_unsigned(name, 10, 1, VIGIL_LIST_MAX_COLUMNS, &number, nullptr);
     return (int)number;
 }
 
@@ -76,7 +76,8 @@ static int rank_header(const Guess *guess, bool after_plates) {
     const SampleRow *row = &guess->sample->rows[guess->header];
     int sureness = 0;
     bool other_heading = false;
-    for (int i = 0; guess->headings[i]; i++) {
+    const int columns = g_strv_length(guess->headings);
+    for (int i = 0; i < columns; i++) {
         int of_column = plate_sureness(guess, i);
         sureness = MAX(sureness, of_column);
         other_heading |= heading_meaning(guess->headings[i]).role > ROLE_PLATE;
@@ -208,7 +209,7 @@ static int try_separator(const char *text, const char *column, char separator, L
     *layout = (Layout){.dialect.separator = separator, .rival = -1};
     g_autoptr(Sample) sample = sample_take(text, &layout->dialect);
     int number = column ? to_column_number(column) : 0;
-    g_auto(Guess) guess = {sample, number ? NULL : column, -1};
+    g_auto(Guess) guess = {sample, number ? nullptr : column, -1};
     find_header(&guess, layout);
     name_columns(&guess, layout);
     if (!number)
@@ -243,7 +244,7 @@ static VigilError *detect_delimited(const char *text, const char *column, Layout
         }
     }
     if (best_fit >= 0)
-        return NULL;
+        return nullptr;
     return vigil_error_new("there is no column '%s'; the file begins '%.*s'", column,
                            (int)MIN(strcspn(text, "\r\n"), 100), text);
 }
@@ -252,14 +253,14 @@ static VigilError *parse_span(const char *text, int *first, int *last) {
     g_auto(GStrv) ends = g_strsplit(text, "-", 2);
     guint64 from = 0, to = 0;
     if (g_strv_length(ends) != 2 ||
-        !g_ascii_string_to_unsigned(g_strstrip(ends[0]), 10, 1, G_MAXINT16, &from, NULL) ||
-        !g_ascii_string_to_unsigned(g_strstrip(ends[1]), 10, from, G_MAXINT16, &to, NULL))
+        !g_ascii_string_to_unsigned(g_strstrip(ends[0]), 10, 1, G_MAXINT16, &from, nullptr) ||
+        !g_ascii_string_to_unsigned(g_strstrip(ends[1]), 10, from, G_MAXINT16, &to, nullptr))
         return vigil_error_new("'%s' is not a range of characters such as 1-8: the first is 1, "
                                "and both ends count",
                                text);
     *first = (int)from;
     *last = (int)to;
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *describe_fixed(const char *text, const VigilListFormat *format, Layout *layout) {
@@ -285,7 +286,7 @@ static VigilError *describe_fixed(const char *text, const VigilListFormat *forma
     if (layout->plates[0] < top->count &&
         heading_meaning(top->cells[layout->plates[0]]).role == ROLE_PLATE)
         layout->header_line = top->line;
-    return NULL;
+    return nullptr;
 }
 
 VigilError *layout_detect(const char *text, const VigilListFormat *format, Layout *layout) {

@@ -4,7 +4,7 @@
 
 #include "rows.h"
 
-#define MAX_PLATE_COLUMNS 8
+constexpr int MAX_PLATE_COLUMNS = 8;
 
 typedef struct {
     Dialect dialect;

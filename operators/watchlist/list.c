@@ -6,8 +6,8 @@
 #include <vigil/log.h>
 #include <vigil/text.h>
 
-#define MOST_RESERVED_ENTRIES (1 << 24)
-#define KEY_CHARACTERS 12 /* 37^12 < 2^64 */
+constexpr int MOST_RESERVED_ENTRIES = 1 << 24;
+constexpr int KEY_CHARACTERS = 12; /* 37^12 < 2^64 */
 
 uint64_t list_key(const char *plate) {
     uint64_t key = 0;
@@ -102,7 +102,7 @@ VigilError *list_from_text(const char *path, char *text, const VigilListFormat *
     build_index(made);
     fill_info(made);
     *list = g_steal_pointer(&made);
-    return NULL;
+    return nullptr;
 }
 
 /* Two kinds of file that people take for lists deserve a better hint than "not UTF-8". */
@@ -123,7 +123,7 @@ VigilError *vigil_watchlist_load(const char *path, const VigilListFormat *format
     if (format && format->query) {
         VIGIL_TRY(vigil_error_prefix(database_to_text(path, format->query, &text), "%s", path));
     } else {
-        VigilError *error = vigil_text_load(path, VIGIL_LIST_MAX_BYTES, &text, NULL);
+        VigilError *error = vigil_text_load(path, VIGIL_LIST_MAX_BYTES, &text, nullptr);
         if (error)
             return explain_binary(path, error);
     }
@@ -135,7 +135,7 @@ VigilError *vigil_watchlist_parse(const char *name, const char *text, const Vigi
                                   VigilWatchlist **list) {
     if (strlen(text) > VIGIL_LIST_MAX_BYTES)
         return vigil_error_new("%s: the list is larger than the limit of 1 GiB", name);
-    if (!g_utf8_validate(text, -1, NULL))
+    if (!g_utf8_validate(text, -1, nullptr))
         return vigil_error_new("%s: this is not UTF-8 text; save the file as UTF-8", name);
     return list_from_text(name, g_strdup(text + (g_str_has_prefix(text, BYTE_ORDER_MARK) ? 3 : 0)),
                           format, list);

@@ -8,7 +8,7 @@
 
 #include "layout.h"
 
-#define NO_ENTRY UINT32_MAX
+constexpr uint32_t NO_ENTRY = UINT32_MAX;
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 /* The comment by which a file says that it is empty on purpose. */

@@ -9,7 +9,7 @@
 
 #include "list.h"
 
-#define SHOWN_PROBLEMS 20
+constexpr int SHOWN_PROBLEMS = 20;
 
 /* Of the file, and of the write-ahead log where SQLite keeps its changes. */
 typedef struct {
@@ -29,9 +29,9 @@ struct LiveList {
 };
 
 static Stamp take_stamp(const LiveList *live) {
-    g_autofree char *log = g_strconcat(live->path, "-wal", NULL);
+    g_autofree char *log = g_strconcat(live->path, "-wal", nullptr);
     const char *paths[] = {live->path, log};
-    Stamp stamp = {0};
+    Stamp stamp = {};
     for (int i = 0; i < (live->format->query ? 2 : 1); i++) {
         struct stat status;
         if (stat(paths[i], &status) != 0 || !S_ISREG(status.st_mode) || (i > 0 && !status.st_size))
@@ -63,7 +63,7 @@ static void follow_writers(LiveList *live) {
             continue;
         live->being_written = event.mask & IN_MODIFY;
         if (event.mask & IN_CLOSE_WRITE && !live->format->query)
-            live->tried = (Stamp){0};
+            live->tried = (Stamp){};
     }
 }
 
@@ -88,7 +88,7 @@ static bool ends_in_mid_row(const VigilWatchlist *old, const VigilWatchlist *lis
         return false;
     if (is_start_of_line(old->text, last))
         return true;
-    g_auto(Rows) rows = {0};
+    g_auto(Rows) rows = {};
     rows_open(&rows, &list->layout.dialect, last, 0, 1);
     rows_next(&rows);
     return list->info.entry_count < old->info.entry_count && !rows_is_comment(&rows) &&
@@ -99,7 +99,7 @@ static VigilError *check_plausible(const LiveList *live, const VigilWatchlist *l
     const VigilWatchlist *old = live->current;
     int count = list->info.entry_count, old_count = old->info.entry_count;
     if (live->format->query)
-        return NULL; /* a database shows only whole transactions */
+        return nullptr; /* a database shows only whole transactions */
     if (count == 0 && old_count > 0 && !list->filtered_rows && !strstr(list->text, EMPTY_MARK))
         return vigil_error_new("it is suddenly empty; if that is meant, add the line `%s`",
                                EMPTY_MARK);
@@ -110,16 +110,16 @@ static VigilError *check_plausible(const LiveList *live, const VigilWatchlist *l
     if (list->unusable_rows > count && list->unusable_rows > old->unusable_rows)
         return vigil_error_new("%d of its %d rows can't be used", list->unusable_rows,
                                list->unusable_rows + count);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *reload(LiveList *live) {
-    g_autoptr(VigilWatchlist) list = NULL;
+    g_autoptr(VigilWatchlist) list = nullptr;
     VIGIL_TRY(vigil_watchlist_load(live->path, live->format, &list));
     Stamp after = take_stamp(live);
     bool changed_meanwhile = !live->format->query && !is_same(&after, &live->tried);
     if (changed_meanwhile || !strcmp(list->text, live->current->text))
-        return NULL;
+        return nullptr;
     vigil_watchlist_warn(list, SHOWN_PROBLEMS);
     VIGIL_TRY(vigil_error_prefix(check_plausible(live, list), "%s", live->path));
     VigilWatchlist *old = live->current;
@@ -128,7 +128,7 @@ static VigilError *reload(LiveList *live) {
     g_mutex_unlock(&live->lock);
     vigil_watchlist_unref(old);
     vigil_log(VIGIL_LOG_INFO, "%s: reloaded: %s", live->path, list->info.summary);
-    return NULL;
+    return nullptr;
 }
 
 void live_poll(LiveList *live) {
@@ -158,7 +158,7 @@ VigilError *live_new(const char *path, const VigilListFormat *format, LiveList *
     follow_writers(&made);
     *live = g_memdup2(&made, sizeof made);
     g_mutex_init(&(*live)->lock);
-    return NULL;
+    return nullptr;
 }
 
 void live_free(LiveList *live) {
@@ -171,6 +171,6 @@ void live_free(LiveList *live) {
 }
 
 VigilWatchlist *live_get(LiveList *live) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&live->lock);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&live->lock);
     return vigil_watchlist_ref(live->current);
 }

@@ -4,7 +4,7 @@
 
 #include <vigil/watchlist.h>
 
-#define LIVE_POLL_MICROSECONDS 250000
+constexpr int LIVE_POLL_MICROSECONDS = 250000;
 
 typedef struct LiveList LiveList;
 

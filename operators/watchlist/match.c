@@ -4,12 +4,12 @@
 
 #include "list.h"
 
-#define LIKELY 0.5
+constexpr double LIKELY = 0.5;
 
 /* A longer list is hit more often by chance, in proportion to its size. The bar goes from its floor
  * towards LIKELY, which only a best reading can reach, and is halfway at this many entries. */
-#define BAR_FLOOR 0.05
-#define BAR_HALFWAY_ENTRIES 1e6
+constexpr double BAR_FLOOR = 0.05;
+constexpr double BAR_HALFWAY_ENTRIES = 1e6;
 
 typedef struct {
     VigilReading reading;
@@ -74,9 +74,9 @@ static int match_plates(const VigilWatchlist *list, const VigilListQuery *query,
 }
 
 static bool fits(const Pattern *pattern, const Candidate *candidate) {
-    return g_regex_match(pattern->regex, candidate->folded, 0, NULL) ||
+    return g_regex_match(pattern->regex, candidate->folded, 0, nullptr) ||
            (strcmp(candidate->folded, candidate->reading.text) != 0 &&
-            g_regex_match(pattern->regex, candidate->reading.text, 0, NULL));
+            g_regex_match(pattern->regex, candidate->reading.text, 0, nullptr));
 }
 
 int vigil_watchlist_match(const VigilWatchlist *list, const VigilListQuery *query,

@@ -6,7 +6,7 @@
 #include "headings.h"
 #include "list.h"
 
-#define KEPT_PROBLEMS 1000
+constexpr int KEPT_PROBLEMS = 1000;
 
 typedef struct {
     VigilWatchlist *list;
@@ -54,7 +54,7 @@ static DateSpelling check_date(Reader *reader, int column, Date *date) {
 
 static bool check_dates(Reader *reader) {
     const Layout *layout = &reader->list->layout;
-    Date from = {0}, until = {0};
+    Date from = {}, until = {};
     DateSpelling first = check_date(reader, layout->from, &from);
     DateSpelling last = first == DATE_INVALID ? first : check_date(reader, layout->until, &until);
     bool settled =
@@ -68,14 +68,14 @@ static VigilError *settle_date_order(const Reader *reader) {
     VigilWatchlist *list = reader->list;
     bool day = reader->spellings[DATE_DAY_FIRST], month = reader->spellings[DATE_MONTH_FIRST];
     if (list->dates != VIGIL_DATES_AUTO)
-        return NULL;
+        return nullptr;
     if (day != month)
         list->dates = day ? VIGIL_DATES_DAY_FIRST : VIGIL_DATES_MONTH_FIRST;
     else if (reader->ambiguous_line)
         return vigil_error_new("%s:%d: in '%s' the day or the month could come first; write dates "
                                "as 2027-01-31, or put (DD/MM/YYYY) or (MM/DD/YYYY) in the heading",
                                list->path, reader->ambiguous_line, reader->ambiguous_date);
-    return NULL;
+    return nullptr;
 }
 
 static bool add_pattern(Reader *reader, const char *text) {
@@ -190,7 +190,7 @@ static VigilError *check_row(const Reader *reader) {
     if (reader->list->patterns->len > VIGIL_LIST_MAX_PATTERNS)
         return vigil_error_new("a list has at most %d wildcards and regular expressions",
                                VIGIL_LIST_MAX_PATTERNS);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *prepare(Reader *reader, const VigilListFormat *format) {
@@ -223,7 +223,7 @@ static VigilError *prepare(Reader *reader, const VigilListFormat *format) {
                "only '%s' is read as plates, though '%s' looks like plates too; add a "
                "header that says 'plate' above each column that is",
                layout->names[layout->plates[0]], layout->names[layout->rival]);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *list_read_rows(VigilWatchlist *list, const VigilListFormat *format) {
@@ -231,7 +231,7 @@ VigilError *list_read_rows(VigilWatchlist *list, const VigilListFormat *format) 
         .list = list, .only = format->only, .group_column = -1, .admits = format->admits};
     VIGIL_TRY(prepare(&reader, format));
     int notices = list->info.problem_total;
-    VigilError *error = NULL;
+    VigilError *error = nullptr;
     rows_open(&reader.rows, &list->layout.dialect, list->text, 0, 1);
     while (!error && rows_next(&reader.rows)) {
         if (is_furniture(&reader))

@@ -41,5 +41,5 @@ void recent_note(Recent *recent, const char *key, VigilTime time) {
 
 const VigilTime *recent_find(const Recent *recent, const char *key) {
     const Note *note = g_hash_table_lookup(recent->notes, key);
-    return note ? &note->time : NULL;
+    return note ? &note->time : nullptr;
 }

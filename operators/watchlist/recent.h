@@ -12,7 +12,7 @@ void recent_free(Recent *recent);
 
 void recent_note(Recent *recent, const char *key, VigilTime time);
 
-/* Borrowed until the next note: when `key` was last noted, or NULL. */
+/* Borrowed until the next note: when `key` was last noted, or nullptr. */
 const VigilTime *recent_find(const Recent *recent, const char *key);
 
 #endif

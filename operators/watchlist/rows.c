@@ -4,7 +4,7 @@
 
 void rows_open(Rows *rows, const Dialect *dialect, const char *text, size_t offset, int line) {
     *rows = (Rows){.dialect = dialect, .text = text, .end = offset, .next_line = line};
-    rows->store = g_string_new(NULL);
+    rows->store = g_string_new(nullptr);
     csv_init(&rows->parser, 0);
     csv_set_delim(&rows->parser, dialect->separator);
     csv_set_blk_size(&rows->parser, 1 << 16);
@@ -78,7 +78,7 @@ static bool split_strictly(Rows *rows) {
 /* A typed quote, as in `17" wheels`, must not swallow the rows below it. */
 static void split_one_line(Rows *rows) {
     csv_set_opts(&rows->parser, 0);
-    csv_fini(&rows->parser, NULL, NULL, NULL);
+    csv_fini(&rows->parser, nullptr, nullptr, nullptr);
     begin_row(rows);
     feed_line(rows);
     csv_fini(&rows->parser, add_cell, end_row, rows);

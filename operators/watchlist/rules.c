@@ -32,13 +32,14 @@ static int day_in(const GMatchInfo *match, int group, int otherwise) {
 
 static int number_in(const GMatchInfo *match, int group) {
     g_autofree char *digits = g_match_info_fetch(match, group);
-    return digits ? (int)strtol(digits, NULL, 10) : 0;
+    return digits ? (int)strtol(digits, nullptr, 10) : 0;
 }
 
 /* A period that passes midnight belongs to the day on which it begins. */
 static VigilError *add_period(Rules *rules, const char *text) {
-    g_autoptr(GRegex) regex = g_regex_new(period_pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
+    g_autoptr(GRegex) regex =
+        g_regex_new(period_pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, nullptr);
+    g_autoptr(GMatchInfo) match = nullptr;
     if (!g_regex_match(regex, text, 0, &match))
         return vigil_error_new("hours: '%s' is not a period; write 22:00-06:00, "
                                "Mon-Fri 08:00-18:00 or Sat",
@@ -53,7 +54,7 @@ static VigilError *add_period(Rules *rules, const char *text) {
     for (int day = first_day; day <= last_day; day++)
         for (int minute = start; minute < end; minute++)
             rules->open[(day * DAY_MINUTES + minute) % WEEK_MINUTES] = true;
-    return NULL;
+    return nullptr;
 }
 
 VigilError *rules_new(const char *const *cameras, const char *const *zones,
@@ -62,7 +63,7 @@ VigilError *rules_new(const char *const *cameras, const char *const *zones,
     for (; hours && *hours; hours++)
         VIGIL_TRY(add_period(made, *hours));
     *rules = g_steal_pointer(&made);
-    return NULL;
+    return nullptr;
 }
 
 void rules_free(Rules *rules) {
@@ -86,5 +87,5 @@ const char *rules_objection(const Rules *rules, const Circumstances *circumstanc
         return "zones";
     if (!allows(rules->directions, circumstances->direction ? circumstances->direction : "unknown"))
         return "directions";
-    return rules->hours && !is_open(rules, circumstances) ? "hours" : NULL;
+    return rules->hours && !is_open(rules, circumstances) ? "hours" : nullptr;
 }

@@ -22,17 +22,17 @@
 typedef struct Rules Rules;
 
 typedef struct {
-    const char *camera, *zone, *direction; /* the last two may be NULL */
+    const char *camera, *zone, *direction; /* the last two may be nullptr */
     VigilTime time;
     const char *time_zone;
 } Circumstances;
 
-/* `*rules` is owned, and borrows the lists, each of which may be NULL. */
+/* `*rules` is owned, and borrows the lists, each of which may be nullptr. */
 VigilError *rules_new(const char *const *cameras, const char *const *zones,
                       const char *const *directions, const char *const *hours, Rules **rules);
 void rules_free(Rules *rules);
 
-/* Static: the option that rules these circumstances out, or NULL if none does. */
+/* Static: the option that rules these circumstances out, or nullptr if none does. */
 const char *rules_objection(const Rules *rules, const Circumstances *circumstances);
 
 #endif

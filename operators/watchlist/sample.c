@@ -7,7 +7,7 @@
 
 Sample *sample_take(const char *text, const Dialect *dialect) {
     Sample *sample = g_new0(Sample, 1);
-    g_auto(Rows) rows = {0};
+    g_auto(Rows) rows = {};
     rows_open(&rows, dialect, text, 0, 1);
     while (sample->count < SAMPLE_ROWS && rows_next(&rows)) {
         bool comment = rows_is_comment(&rows);
@@ -37,7 +37,7 @@ static const char *data_cell(const SampleRow *row, int column) {
 }
 
 ColumnFacts sample_facts(const Sample *sample, int first, int column) {
-    ColumnFacts facts = {0};
+    ColumnFacts facts = {};
     for (int i = first; i < sample->count; i++) {
         const char *cell = data_cell(&sample->rows[i], column);
         if (!*cell)

@@ -4,7 +4,7 @@
 
 #include "rows.h"
 
-#define SAMPLE_ROWS 200
+constexpr int SAMPLE_ROWS = 200;
 
 typedef struct {
     GStrv cells;

@@ -2,14 +2,14 @@
 
 #include "list.h"
 
-const char *const match_modes[] = {"probable", "exact", NULL};
-static const char *const date_orders[] = {"auto", "day_first", "month_first", NULL};
+const char *const match_modes[] = {"probable", "exact", nullptr};
+static const char *const date_orders[] = {"auto", "day_first", "month_first", nullptr};
 
 static const VigilOption list_options[] = {
     {VIGIL_OPTION_PATH(NamedList, file), .required = true},
-    {VIGIL_OPTION_TEXT(NamedList, name, NULL)},
-    {VIGIL_OPTION_TEXT(NamedList, column, NULL)},
-    {VIGIL_OPTION_TEXT(NamedList, query, NULL)},
+    {VIGIL_OPTION_TEXT(NamedList, name, nullptr)},
+    {VIGIL_OPTION_TEXT(NamedList, column, nullptr)},
+    {VIGIL_OPTION_TEXT(NamedList, query, nullptr)},
     {VIGIL_OPTION_NODE(NamedList, fixed)},
     {VIGIL_OPTION_NODE(NamedList, only)},
     {VIGIL_OPTION_CHOICE(NamedList, dates, date_orders)},
@@ -17,7 +17,7 @@ static const VigilOption list_options[] = {
     {VIGIL_OPTION_DURATION(NamedList, cool_down, 0)},
     {VIGIL_OPTION_BOOL(NamedList, alert, true)},
     RULE_OPTIONS(NamedList),
-    {0},
+    {},
 };
 
 static bool is_given(const VigilNode *node) {
@@ -28,7 +28,7 @@ static bool is_given(const VigilNode *node) {
 /* `*pairs` is owned, also on failure, and borrows its texts. */
 static VigilError *to_pairs(const VigilNode *map, const char *example, const char *const **pairs) {
     if (!is_given(map))
-        return NULL;
+        return nullptr;
     int count = vigil_node_count(map);
     const char **texts = g_new0(const char *, 2 * count + 1);
     *pairs = texts;
@@ -38,7 +38,7 @@ static VigilError *to_pairs(const VigilNode *map, const char *example, const cha
         texts[2 * i + 1] = vigil_node_text(vigil_node_at(map, i));
         fits = texts[2 * i + 1];
     }
-    return fits ? NULL : vigil_node_blame(map, vigil_error_new("write it as %s", example));
+    return fits ? nullptr : vigil_node_blame(map, vigil_error_new("write it as %s", example));
 }
 
 static VigilError *configure(NamedList *list, const VigilNode *node, const NamedList *defaults) {
@@ -67,13 +67,13 @@ static VigilError *add_list(Shelf *shelf, const VigilNode *node, const NamedList
         g_autoptr(VigilWatchlist) loaded = live_get(list->live);
         list->name = list->default_name = g_strdup(loaded->info.name);
     }
-    return NULL;
+    return nullptr;
 }
 
 /* False once the shelf is being freed. */
 static bool await_next_poll(Shelf *shelf) {
     int64_t due = g_get_monotonic_time() + LIVE_POLL_MICROSECONDS;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shelf->lock);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shelf->lock);
     while (!shelf->stopping)
         if (!g_cond_wait_until(&shelf->wake, &shelf->lock, due))
             return true;
@@ -85,7 +85,7 @@ static void *follow_files(void *data) {
     while (await_next_poll(shelf))
         for (int i = 0; i < shelf->count; i++)
             live_poll(shelf->lists[i].live);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *shelf_new(const VigilNode *lists, const NamedList *defaults, Shelf **shelf) {
@@ -103,7 +103,7 @@ VigilError *shelf_new(const VigilNode *lists, const NamedList *defaults, Shelf *
     /* Not only once a camera has a plate, which would meet the lists as they were at the start. */
     if ((*shelf)->count)
         (*shelf)->thread = g_thread_new("watchlists", follow_files, *shelf);
-    return NULL;
+    return nullptr;
 }
 
 void shelf_free(Shelf *shelf) {

@@ -8,12 +8,12 @@
 #include "recent.h"
 #include "shelf.h"
 
-#define REMEMBERED_ALERTS 2048 /* for each camera: far more than are in view at once */
-#define REMEMBERED_PLATES 65536
-#define ID_DIGITS 32
+constexpr int REMEMBERED_ALERTS = 2048; /* for each camera: far more than are in view at once */
+constexpr int REMEMBERED_PLATES = 65536;
+constexpr int ID_DIGITS = 32;
 
 /* A video with no date of its own begins at the epoch. */
-#define UNDATED_BEFORE (365 * DAY_SECONDS * VIGIL_SECOND)
+constexpr VigilTime UNDATED_BEFORE = 365 * DAY_SECONDS * VIGIL_SECOND;
 
 typedef struct {
     const VigilNode *lists;
@@ -44,7 +44,7 @@ static const VigilOption options[] = {
      .help =
          "Alert on plates that are on no list; a list then alerts only if it has `alert: true`"},
     RULE_OPTIONS(Watchlist),
-    {0},
+    {},
 };
 
 static const VigilFieldSpec fields[] = {
@@ -65,7 +65,7 @@ static const VigilFieldSpec fields[] = {
      .help = "`exact`, `probable`, `possible`, `pattern` or `unlisted`"},
     {VIGIL_ADDS(Watchlist, note, TEXT), .help = "The entry's note"},
     {VIGIL_ADDS(Watchlist, details, TEXT), .help = "The entry's other columns, as a JSON object"},
-    {0},
+    {},
 };
 
 /* One tuple on its way through the lists. */
@@ -101,7 +101,7 @@ static VigilError *open_camera(void *state, VigilStage *stage, const char *camer
     Watchlist *self = state;
     self->raised = recent_new(REMEMBERED_ALERTS);
     self->cooling = recent_new(REMEMBERED_PLATES);
-    return NULL;
+    return nullptr;
 }
 
 static void close_camera(void *state) {
@@ -116,7 +116,7 @@ static char *make_id(const Watchlist *self, const Sighting *sighting, const char
     const char *visit = vigil_tuple_text(sighting->in, self->visit);
     const char *file = vigil_tuple_text(sighting->in, self->file);
     g_autofree char *source =
-        visit ? g_strjoin("\n", visit, subject, NULL)
+        visit ? g_strjoin("\n", visit, subject, nullptr)
               : g_strdup_printf("%s\n%" G_GINT64_FORMAT "\n%s\n%s\n%s", at->camera, at->time,
                                 file ? file : "", sighting->plate, subject);
     char *id = g_compute_checksum_for_string(G_CHECKSUM_SHA256, source, -1);
@@ -124,7 +124,7 @@ static char *make_id(const Watchlist *self, const Sighting *sighting, const char
     return id;
 }
 
-/* Owned: a new alert with its id, or NULL if this one was raised before or is cooling down. */
+/* Owned: a new alert with its id, or nullptr if this one was raised before or is cooling down. */
 static VigilTuple *begin_alert(Watchlist *self, Sighting *sighting, const char *subject,
                                const char *vehicle, double cool_down) {
     VigilTime now = sighting->circumstances.time;
@@ -133,14 +133,14 @@ static VigilTuple *begin_alert(Watchlist *self, Sighting *sighting, const char *
     recent_note(self->raised, id, now);
     if (repeated) {
         sighting->silence = "this visit has had its alert";
-        return NULL;
+        return nullptr;
     }
     if (cool_down > 0) {
-        g_autofree char *key = g_strjoin("\n", subject, vehicle, NULL);
+        g_autofree char *key = g_strjoin("\n", subject, vehicle, nullptr);
         const VigilTime *last = recent_find(self->cooling, key);
         if (last && now >= *last && (double)(now - *last) < cool_down * VIGIL_SECOND) {
             sighting->silence = "it is cooling down";
-            return NULL;
+            return nullptr;
         }
         recent_note(self->cooling, key, now);
     }
@@ -158,7 +158,7 @@ static char *gather_notes(const VigilWatchlist *list, uint32_t entry, const Vigi
     for (int i = 0; i < MOST_ROWS && entry != NO_ENTRY; i++, entry = list_find_next(list, entry)) {
         g_autoptr(VigilListEntry) row = vigil_watchlist_entry(list, (int)entry);
         if (*row->note && list_is_valid(list, entry, query) &&
-            !g_ptr_array_find_with_equal_func(notes, row->note, g_str_equal, NULL))
+            !g_ptr_array_find_with_equal_func(notes, row->note, g_str_equal, nullptr))
             g_ptr_array_add(notes, g_strdup(row->note));
     }
     return g_strjoinv("; ", (GStrv)notes->pdata);
@@ -265,7 +265,7 @@ static VigilError *process(void *state, const VigilTuple *in, VigilOutput *out) 
     if (self->unlisted && !sighting.listed)
         raise_unlisted(self, &sighting);
     if (sighting.alerted)
-        return NULL;
+        return nullptr;
     const char *reason = sighting.listed ? "it is listed" : "it is on no list that applies";
     return vigil_output_discard(out, in, "%s: %s", plate,
                                 sighting.silence ? sighting.silence : reason);

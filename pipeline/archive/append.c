@@ -17,7 +17,7 @@ typedef struct {
 } Target;
 
 static void create_table(const Target *target) {
-    g_autoptr(GString) columns = g_string_new(NULL);
+    g_autoptr(GString) columns = g_string_new(nullptr);
     for (int i = 0; i < target->count; i++)
         sql_append(columns, "%s\"%w\" %s", i ? ", " : "", target->columns[i].name,
                    type_declaration(target->columns[i].type));
@@ -31,7 +31,7 @@ static bool holds(VigilType column, VigilType value) {
 }
 
 static void add_columns(const Target *target, const GArray *present) {
-    g_autoptr(GString) changes = g_string_new(NULL);
+    g_autoptr(GString) changes = g_string_new(nullptr);
     for (const VigilColumn *wanted = target->columns; wanted < target->columns + target->count;
          wanted++) {
         const VigilColumn *column = column_find(present, wanted->name, VIGIL_TYPE_ANY);
@@ -53,7 +53,7 @@ static void add_columns(const Target *target, const GArray *present) {
 }
 
 static char *insertion(const Target *target) {
-    GString *sql = g_string_new(NULL);
+    GString *sql = g_string_new(nullptr);
     sql_append(sql, "INSERT INTO \"%w\" (", target->table);
     for (int i = 0; i < target->count; i++)
         sql_append(sql, "%s\"%w\"", i ? ", " : "", target->columns[i].name);
@@ -101,7 +101,7 @@ static void insert_rows(const Target *target, const VigilValue *rows, size_t cou
 
 VigilError *vigil_archive_check_table_name(const char *table) {
     if (is_identifier(table) && !name_is_reserved(table) && strlen(table) <= LONGEST_TABLE_NAME)
-        return NULL;
+        return nullptr;
     return vigil_error_new("'%s' can't name a table; use up to %d letters, digits and _, and begin "
                            "with neither a digit nor vigil_",
                            table, LONGEST_TABLE_NAME);

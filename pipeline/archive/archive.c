@@ -35,7 +35,7 @@ static GMutex writers_mutex;
 static GSList *writers;
 
 static int64_t size_of(const char *folder, const char *name) {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *path = g_build_filename(folder, name, nullptr);
     return file_size(path);
 }
 
@@ -50,12 +50,12 @@ bool vigil_archive_exists(const char *folder) {
 }
 
 static VigilError *check_format(const char *folder) {
-    g_autofree char *path = g_build_filename(folder, FORMAT_FILE, NULL);
+    g_autofree char *path = g_build_filename(folder, FORMAT_FILE, nullptr);
     if (access(path, R_OK) != 0 && (errno != ENOENT || has_packs(folder)))
         return file_error(path);
     if (!vigil_archive_exists(folder))
         return vigil_error_new("%s: this folder is not an archive", folder);
-    g_autofree char *format = file_get(path, NULL);
+    g_autofree char *format = file_get(path, nullptr);
     if (g_strcmp0(format, FORMAT_TEXT) != 0)
         return vigil_error_new("%s: the archive's format is '%.40s', and this Vigil reads only "
                                "'" FORMAT_NAME FORMAT_VERSION "'; use a newer Vigil",
@@ -64,17 +64,17 @@ static VigilError *check_format(const char *folder) {
         return vigil_error_new("%s: " INDEX_FILE " is missing or empty, so nothing was touched; "
                                "restore it from a backup, or use another folder",
                                folder);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *create_index(const char *folder) {
-    g_autofree char *path = g_build_filename(folder, INDEX_FILE, NULL);
-    File file = {0};
+    g_autofree char *path = g_build_filename(folder, INDEX_FILE, nullptr);
+    File file = {};
     VigilError *error = file_open(&file, path, O_WRONLY | O_CREAT);
     file_close(&file);
     VIGIL_TRY(error);
-    g_autoptr(Index) index = NULL;
-    VIGIL_TRY(index_open(folder, INDEX_FILE, NULL, &index));
+    g_autoptr(Index) index = nullptr;
+    VIGIL_TRY(index_open(folder, INDEX_FILE, nullptr, &index));
     if (!index_number(index, "SELECT count(*) FROM sqlite_schema", "")) {
         sqlite3_file_control(index->db, "main", SQLITE_FCNTL_RESERVE_BYTES,
                              &(int){PAGE_CHECK_SIZE});
@@ -88,7 +88,7 @@ static VigilError *create_index(const char *folder) {
 
 /* The format file comes last, so an archive that has one has had an index. */
 static VigilError *create(const char *folder) {
-    g_autofree char *packs = g_build_filename(folder, PACKS_FOLDER, NULL);
+    g_autofree char *packs = g_build_filename(folder, PACKS_FOLDER, nullptr);
     VIGIL_TRY(create_index(folder));
     VIGIL_TRY(folder_make(packs));
     return file_put(folder, FORMAT_FILE, FORMAT_TEXT);
@@ -96,8 +96,8 @@ static VigilError *create(const char *folder) {
 
 /* A backup that is written to has a life of its own, which the next backup must not overwrite. */
 static VigilError *stop_being_backup(const char *folder) {
-    g_autofree char *path = g_build_filename(folder, BACKUP_FILE, NULL);
-    return unlink(path) == 0 ? folder_sync(folder) : NULL;
+    g_autofree char *path = g_build_filename(folder, BACKUP_FILE, nullptr);
+    return unlink(path) == 0 ? folder_sync(folder) : nullptr;
 }
 
 static VigilError *become_writer(VigilArchive *archive, VigilArchiveMode mode) {
@@ -108,7 +108,7 @@ static VigilError *become_writer(VigilArchive *archive, VigilArchiveMode mode) {
         VIGIL_TRY(create(folder));
     VIGIL_TRY(check_format(folder));
     VIGIL_TRY(stop_being_backup(folder));
-    VIGIL_TRY(index_open(folder, INDEX_FILE, NULL, &archive->index));
+    VIGIL_TRY(index_open(folder, INDEX_FILE, nullptr, &archive->index));
     index_script(archive->index, "PRAGMA journal_mode = WAL; SELECT id FROM vigil_archive");
     VIGIL_TRY(index_error(archive->index));
     return packs_recover(archive->index);
@@ -118,7 +118,7 @@ static VigilArchive *find_writer(const char *folder) {
     for (GSList *item = writers; item; item = item->next)
         if (strcmp(((VigilArchive *)item->data)->folder, folder) == 0)
             return item->data;
-    return NULL;
+    return nullptr;
 }
 
 static void free_archive(VigilArchive *archive) {
@@ -132,14 +132,14 @@ static void free_archive(VigilArchive *archive) {
 
 VigilError *vigil_archive_open(const char *folder, VigilArchiveMode mode, VigilArchive **archive) {
     if (mode == VIGIL_ARCHIVE_CREATE) {
-        g_autofree char *wanted = g_canonicalize_filename(folder, NULL);
+        g_autofree char *wanted = g_canonicalize_filename(folder, nullptr);
         VIGIL_TRY(folder_make(wanted));
     }
-    g_autofree char *absolute = realpath(folder, NULL);
+    g_autofree char *absolute = realpath(folder, nullptr);
     if (!absolute)
         return file_error(folder);
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writers_mutex);
-    VigilArchive *opened = mode == VIGIL_ARCHIVE_READ ? NULL : find_writer(absolute);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writers_mutex);
+    VigilArchive *opened = mode == VIGIL_ARCHIVE_READ ? nullptr : find_writer(absolute);
     if (!opened) {
         opened = g_new0(VigilArchive, 1);
         opened->folder = g_steal_pointer(&absolute);
@@ -157,11 +157,11 @@ VigilError *vigil_archive_open(const char *folder, VigilArchiveMode mode, VigilA
     }
     opened->users++;
     *archive = opened;
-    return NULL;
+    return nullptr;
 }
 
 void vigil_archive_close(VigilArchive *archive) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writers_mutex);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writers_mutex);
     if (!archive || --archive->users > 0)
         return;
     writers = g_slist_remove(writers, archive);
@@ -169,9 +169,9 @@ void vigil_archive_close(VigilArchive *archive) {
 }
 
 bool vigil_archive_is_taken(const char *folder) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writers_mutex);
-    g_autofree char *absolute = realpath(folder, NULL);
-    g_auto(File) lock = {0};
+    [[maybe_unused]] g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writers_mutex);
+    g_autofree char *absolute = realpath(folder, nullptr);
+    g_auto(File) lock = {};
     bool taken = false;
     if (absolute && !find_writer(absolute))
         vigil_error_free(folder_lock(absolute, &lock, &taken));
@@ -184,7 +184,7 @@ void vigil_archive_set_pack_size(VigilArchive *archive, int64_t bytes) {
 
 VigilError *archive_check_writable(const VigilArchive *archive) {
     return archive->index
-               ? NULL
+               ? nullptr
                : vigil_error_new("%s: the archive is open only for reading", archive->folder);
 }
 

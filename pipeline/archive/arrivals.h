@@ -5,7 +5,7 @@
 
 #include "archive/index.h"
 
-#define ARRIVAL_PERIOD (60 * VIGIL_SECOND)
+constexpr VigilTime ARRIVAL_PERIOD = 60 * VIGIL_SECOND;
 
 /* Notes that the rows from this one on are being stored now. */
 void arrivals_note(Index *index, const char *table, int64_t first_row);

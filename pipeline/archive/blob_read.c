@@ -26,7 +26,7 @@ bool reference_parse(const void *bytes, size_t length, VigilHash *hash) {
     if (length != VIGIL_REFERENCE_SIZE - 1 || memcmp(bytes, REFERENCE_PREFIX, PREFIX_LENGTH) != 0)
         return false;
     const char *digits = (const char *)bytes + PREFIX_LENGTH;
-    *hash = (VigilHash){0};
+    *hash = (VigilHash){};
     for (size_t i = 0; i < 2 * sizeof hash->bytes; i++) {
         if (!g_ascii_isxdigit(digits[i]) || g_ascii_isupper(digits[i]))
             return false;
@@ -51,7 +51,7 @@ typedef struct {
     uint64_t length;
     GArray *chunks;
     GMutex mutex;   /* over the last chunk that was read in part, which the next read often wants */
-    uint8_t *bytes; /* that chunk, plain, or NULL */
+    uint8_t *bytes; /* that chunk, plain, or nullptr */
     uint64_t number;
 } Stored;
 
@@ -70,12 +70,12 @@ static VigilError *read_plain(const Stored *stored, uint64_t number, File *file,
     VIGIL_TRY(chunk_read(stored->archive, chunk, file, packed));
     if (ZSTD_decompress(plain, size, packed, chunk->size) != size)
         return vigil_error_new("%s: a chunk does not decompress", file->path);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *read_part(Stored *stored, uint64_t offset, File *file, uint8_t *buffer,
                              size_t length) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&stored->mutex);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&stored->mutex);
     uint64_t number = offset / CHUNK_SIZE;
     if (!stored->bytes || stored->number != number) {
         g_autofree uint8_t *plain = g_malloc(plain_size(stored, number));
@@ -85,12 +85,12 @@ static VigilError *read_part(Stored *stored, uint64_t offset, File *file, uint8_
         stored->number = number;
     }
     memcpy(buffer, stored->bytes + offset % CHUNK_SIZE, length);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *read_stored(void *data, uint64_t offset, void *buffer, size_t length) {
     Stored *stored = data;
-    g_auto(File) file = {0};
+    g_auto(File) file = {};
     for (size_t done = 0, count; done < length; done += count) {
         uint64_t at = offset + done, number = at / CHUNK_SIZE;
         size_t size = plain_size(stored, number);
@@ -99,7 +99,7 @@ static VigilError *read_stored(void *data, uint64_t offset, void *buffer, size_t
         VIGIL_TRY(count == size ? read_plain(stored, number, &file, to)
                                 : read_part(stored, at, &file, to, count));
     }
-    return NULL;
+    return nullptr;
 }
 
 static void release_stored(void *data) {
@@ -120,7 +120,7 @@ VigilBlob *blobs_open(Index *index, const VigilHash *hash) {
     g_autoptr(Cursor) found =
         index_select(index, "SELECT id, length, type FROM vigil_blobs WHERE hash = ?", "h", hash);
     if (!index_next(index, found))
-        return NULL;
+        return nullptr;
     if (index->packer)
         packer_flush(index->packer);
     Stored *stored = g_new(Stored, 1);
@@ -144,29 +144,29 @@ VigilBlob *blobs_open(Index *index, const VigilHash *hash) {
 VigilError *blobs_resolve(void *data, const uint8_t *bytes, size_t length, VigilBlob **blob) {
     Index *index = data;
     VigilHash hash;
-    *blob = NULL;
+    *blob = nullptr;
     if (!reference_parse(bytes, length, &hash))
-        return NULL;
+        return nullptr;
     VigilBlob *temporary = temporaries_find(index->temporaries, &hash);
     if (temporary) {
         /* A slice, so that what is decoded from it goes when its user is done. */
-        *blob = vigil_blob_slice(temporary, 0, vigil_blob_length(temporary), NULL);
+        *blob = vigil_blob_slice(temporary, 0, vigil_blob_length(temporary), nullptr);
         label(*blob, &hash);
-        return NULL;
+        return nullptr;
     }
     *blob = blobs_open(index, &hash);
     VIGIL_TRY(index_error(index));
-    return *blob ? NULL : vigil_error_new("%s has no %.*s", index->folder, (int)length, bytes);
+    return *blob ? nullptr : vigil_error_new("%s has no %.*s", index->folder, (int)length, bytes);
 }
 
 static VigilError *hold(Index *index, VigilBlob *blob, bool copy, VigilHash *hash) {
     VIGIL_TRY(vigil_blob_hash(blob, hash));
     if (temporaries_find(index->temporaries, hash))
-        return NULL;
+        return nullptr;
     if (copy)
         return temporaries_hold_copy(index->temporaries, hash, blob);
     temporaries_hold(index->temporaries, hash, blob);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *blobs_offer(Index *index, VigilBlob *blob, bool copy,
@@ -174,7 +174,7 @@ VigilError *blobs_offer(Index *index, VigilBlob *blob, bool copy,
     VigilHash hash;
     const char *known = vigil_archive_reference(blob);
     if (!known || !reference_parse(known, strlen(known), &hash) || !blobs_find(index, &hash)) {
-        VigilBlob *jpeg = NULL;
+        VigilBlob *jpeg = nullptr;
         if (strcmp(vigil_blob_media_type(blob), VIGIL_MEDIA_RAW_FRAME) == 0)
             VIGIL_TRY(vigil_frame_jpeg(blob, &jpeg));
         VigilError *error = hold(index, jpeg ? jpeg : blob, copy, &hash);
@@ -182,7 +182,7 @@ VigilError *blobs_offer(Index *index, VigilBlob *blob, bool copy,
         VIGIL_TRY(error);
     }
     reference_format(&hash, reference);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *blobs_name(void *data, VigilBlob *blob, const char **name) {

@@ -10,7 +10,7 @@
 typedef struct {
     Index *index;
     int64_t blob, number;
-    uint8_t *packed; /* room for a compressed chunk; NULL for a binary blob */
+    uint8_t *packed; /* room for a compressed chunk; nullptr for a binary blob */
 } Writing;
 
 static void free_compressor(void *context) {
@@ -18,7 +18,7 @@ static void free_compressor(void *context) {
 }
 
 /* Setting one up costs more than compressing a small document does. */
-static ZSTD_CCtx *compressor(void) {
+static ZSTD_CCtx *compressor() {
     static GPrivate of_thread = G_PRIVATE_INIT(free_compressor);
     if (!g_private_get(&of_thread))
         g_private_set(&of_thread, ZSTD_createCCtx());
@@ -45,7 +45,7 @@ static VigilError *write_chunk(void *data, const uint8_t *bytes, size_t size) {
 
 static void write_chunks(Index *index, int64_t id, VigilBlob *blob) {
     g_autofree uint8_t *packed =
-        vigil_blob_kind(blob) == VIGIL_BLOB_BINARY ? NULL : g_malloc(CHUNK_SIZE);
+        vigil_blob_kind(blob) == VIGIL_BLOB_BINARY ? nullptr : g_malloc(CHUNK_SIZE);
     Writing writing = {index, id, 0, packed};
     if (!index->error)
         index_fail(index, vigil_blob_stream(blob, CHUNK_SIZE, write_chunk, &writing));
@@ -72,7 +72,7 @@ typedef struct {
     bool damaged;
 } Comparing;
 
-static VigilError *collision(void) {
+static VigilError *collision() {
     return vigil_error_new("a different blob with the same hash is stored already");
 }
 
@@ -81,7 +81,7 @@ static VigilError *compare_piece(void *data, const uint8_t *bytes, size_t length
     VigilError *error =
         vigil_blob_read(comparing->stored, comparing->offset, comparing->buffer, length);
     comparing->offset += length;
-    comparing->damaged = error != NULL;
+    comparing->damaged = error != nullptr;
     return error || memcmp(bytes, comparing->buffer, length) == 0 ? error : collision();
 }
 
@@ -154,9 +154,10 @@ static void call_let_go(sqlite3_context *context, int count, sqlite3_value **arg
 }
 
 void blobs_install(Index *index) {
-    sqlite3_create_function(index->db, "vigil_keep", 1, SQLITE_UTF8, index, call_keep, NULL, NULL);
-    sqlite3_create_function(index->db, "vigil_let_go", 1, SQLITE_UTF8, index, call_let_go, NULL,
-                            NULL);
+    sqlite3_create_function(index->db, "vigil_keep", 1, SQLITE_UTF8, index, call_keep, nullptr,
+                            nullptr);
+    sqlite3_create_function(index->db, "vigil_let_go", 1, SQLITE_UTF8, index, call_let_go, nullptr,
+                            nullptr);
 }
 
 int64_t blobs_sweep(Index *index) {

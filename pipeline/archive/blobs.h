@@ -10,7 +10,7 @@
 void reference_format(const VigilHash *hash, char reference[VIGIL_REFERENCE_SIZE]);
 bool reference_parse(const void *bytes, size_t length, VigilHash *hash);
 
-/* Owned: a blob that reads its chunks on demand, or NULL if none is stored with this hash. */
+/* Owned: a blob that reads its chunks on demand, or nullptr if none is stored with this hash. */
 VigilBlob *blobs_open(Index *index, const VigilHash *hash);
 
 /* The blob's row in the index, or 0. */

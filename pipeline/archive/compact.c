@@ -9,7 +9,7 @@
 
 typedef struct {
     int64_t id, length;
-    const char *folder; /* interned, or NULL */
+    const char *folder; /* interned, or nullptr */
 } Pack;
 
 #define SELECT_PACKS "SELECT id, length, folder FROM vigil_packs "
@@ -30,13 +30,13 @@ static GArray *list_packs(Index *index, Cursor *cursor) {
 static VigilError *copy_chunks(Index *index, const Pack *old, int64_t new, int64_t *copied) {
     g_autofree char *path = pack_path(index->folder, old->folder, old->id);
     g_autofree uint8_t *bytes = g_malloc(CHUNK_SIZE);
-    g_auto(File) file = {0};
+    g_auto(File) file = {};
     VIGIL_TRY(file_open(&file, path, O_RDONLY));
     for (;;) {
         g_autoptr(Cursor) first = index_select(
             index, SELECT_CHUNKS "WHERE c.pack = ? ORDER BY c.offset LIMIT 1", "i", old->id);
         if (!index_next(index, first))
-            return NULL;
+            return nullptr;
         Chunk chunk = chunk_at(first);
         size_t size = CLAMP(chunk.size, 0, CHUNK_SIZE);
         VIGIL_TRY(file_read(&file, chunk.offset, bytes, size));
@@ -78,7 +78,7 @@ VigilError *archive_remove_replaced(VigilArchive *archive, int64_t *waiting) {
     transaction_begin(archive, index);
     g_autoptr(GArray) packs =
         list_packs(index, index_select(index, "SELECT pack, 0, folder FROM vigil_replaced", ""));
-    VigilError *error = NULL;
+    VigilError *error = nullptr;
     *waiting = 0;
     for (guint i = 0; i < packs->len; i++) {
         const Pack *pack = &g_array_index(packs, Pack, i);
@@ -99,7 +99,7 @@ VigilError *archive_remove_replaced(VigilArchive *archive, int64_t *waiting) {
     return first_error(transaction_end(archive, index), error);
 }
 
-/* One pack that fails does not hold up the others. `to` is NULL for each pack's own folder. */
+/* One pack that fails does not hold up the others. `to` is nullptr for each pack's own folder. */
 static VigilError *replace_packs(VigilArchive *archive, const GArray *packs, const char *to,
                                  VigilTally *tally) {
     VigilError *error = archive_remove_replaced(archive, &tally->waiting);
@@ -123,7 +123,7 @@ static VigilError *compact_index(VigilArchive *archive) {
     transaction_begin(archive, index);
     index_script(index, "PRAGMA incremental_vacuum");
     VIGIL_TRY(transaction_end(archive, index));
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&archive->mutex);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&archive->mutex);
     /* It does not wait for a long query, since every write would wait behind it. */
     int64_t patience = index_number(index, "PRAGMA busy_timeout", "");
     index_script(index, "PRAGMA busy_timeout = 100; PRAGMA wal_checkpoint(TRUNCATE)");
@@ -140,7 +140,7 @@ VigilError *vigil_archive_compact(VigilArchive *archive, VigilTally *freed) {
     g_autoptr(GArray) packs = list_packs(
         index, index_select(index, SELECT_PACKS "WHERE garbage > 0 ORDER BY length - garbage", ""));
     VIGIL_TRY(transaction_end(archive, index));
-    VigilError *error = replace_packs(archive, packs, NULL, freed);
+    VigilError *error = replace_packs(archive, packs, nullptr, freed);
     return first_error(error, compact_index(archive));
 }
 
@@ -151,8 +151,8 @@ VigilError *vigil_archive_move(VigilArchive *archive, const char *to, VigilTime 
     transaction_begin(archive, index);
     /* A subfolder of its own lets archives share a slow disk. */
     g_auto(GStrv) id = index_texts(index, "SELECT 'vigil-' || id FROM vigil_archive", "");
-    g_autofree char *absolute = g_canonicalize_filename(to, NULL);
-    g_autofree char *folder = g_build_filename(absolute, id[0], NULL);
+    g_autofree char *absolute = g_canonicalize_filename(to, nullptr);
+    g_autofree char *folder = g_build_filename(absolute, id[0], nullptr);
     g_autoptr(GArray) packs = list_packs(
         index, index_select(index, SELECT_PACKS "WHERE written < ? AND folder IS NOT ? ORDER BY id",
                             "it", before, folder));

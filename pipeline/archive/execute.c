@@ -21,14 +21,14 @@ static bool matches(const char *pattern, const char *sql) {
 static char *declare_times(const char *sql) {
     if (!matches(ADDS_COLUMN "|" CREATES_COLUMNS, sql))
         return g_strdup(sql);
-    g_autoptr(GRegex) column = g_regex_new(TIME_COLUMN, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
-    g_autofree char *declared = g_strconcat("\\1", type_declaration(VIGIL_TYPE_TIME), NULL);
-    return g_regex_replace(column, sql, -1, 0, declared, 0, NULL);
+    g_autoptr(GRegex) column = g_regex_new(TIME_COLUMN, G_REGEX_CASELESS | G_REGEX_RAW, 0, nullptr);
+    g_autofree char *declared = g_strconcat("\\1", type_declaration(VIGIL_TYPE_TIME), nullptr);
+    return g_regex_replace(column, sql, -1, 0, declared, 0, nullptr);
 }
 
 /* Owned: the first statement of `*script`, which moves past it. */
 static char *take_statement(const char **script) {
-    GString *statement = g_string_new(NULL);
+    GString *statement = g_string_new(nullptr);
     do {
         size_t length = strcspn(*script, ";");
         length += (*script)[length] == ';';
@@ -89,7 +89,7 @@ static VigilError *run_statement(VigilRows *rows, const VigilQuery *query, const
     VIGIL_TRY(rows_drain(rows));
     if (sqlite3_total_changes64(rows->index->db) != before)
         results->changed += sqlite3_changes64(rows->index->db);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *vigil_archive_execute(VigilArchive *archive, const VigilQuery *query,
@@ -98,7 +98,7 @@ VigilError *vigil_archive_execute(VigilArchive *archive, const VigilQuery *query
     Index *index; /* of its own, for its functions and its guard */
     VIGIL_TRY(index_open(archive->folder, INDEX_FILE, query->functions, &index));
     Results results = {receive, data};
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&archive->changes);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&archive->changes);
     transaction_begin(archive, index);
     VigilRows *rows = rows_new(index, query);
     for (const char *script = query->sql; *script && !index->error;) {
@@ -106,7 +106,7 @@ VigilError *vigil_archive_execute(VigilArchive *archive, const VigilQuery *query
         index_fail(index, run_statement(rows, query, sql, &results));
     }
     rows_end(rows);
-    sqlite3_progress_handler(index->db, 0, NULL, NULL);
+    sqlite3_progress_handler(index->db, 0, nullptr, nullptr);
     VigilError *error = transaction_end(archive, index);
     vigil_rows_free(rows);
     if (changed)

@@ -7,11 +7,11 @@
 
 /* Begins as {0}. */
 typedef struct {
-    char *path; /* NULL unless it is open */
+    char *path; /* nullptr unless it is open */
     int descriptor;
 } File;
 
-/* Takes both, and returns the first that is not NULL. */
+/* Takes both, and returns the first that is not nullptr. */
 VigilError *first_error(VigilError *first, VigilError *second);
 
 /* Owned: what errno says about `path`. */
@@ -32,7 +32,7 @@ int64_t file_size(const char *path);
 /* Gives a small file this text, all or nothing, and durably. */
 VigilError *file_put(const char *folder, const char *name, const char *text);
 
-/* Owned: the text of a small file, or NULL. With no `name`, `folder` is its whole path. */
+/* Owned: the text of a small file, or nullptr. With no `name`, `folder` is its whole path. */
 char *file_get(const char *folder, const char *name);
 
 /* Makes a private folder durably, with its parents, unless it is there. */

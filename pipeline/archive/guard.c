@@ -6,21 +6,21 @@
 #define RESERVED "names that begin with vigil_ or hold a ( are the archive's own"
 
 static const char *check_name(const char *name) {
-    return name_is_reserved(name) ? RESERVED : NULL;
+    return name_is_reserved(name) ? RESERVED : nullptr;
 }
 
 static const char *check_pragma(const char *name) {
     static const char *const describing[] = {"table_info", "table_xinfo", "table_list",
-                                             "index_list", "index_info",  NULL};
+                                             "index_list", "index_info",  nullptr};
     g_autofree char *lower = g_ascii_strdown(name, -1);
-    return g_strv_contains(describing, lower) ? NULL
+    return g_strv_contains(describing, lower) ? nullptr
                                               : "only a PRAGMA that describes tables may run";
 }
 
 static const char *check_write(const Guard *guard, const char *table, const char *trigger) {
     /* An R*Tree prepares writes to its own parts, which SQLite itself keeps from others. */
-    bool of_tree = strstr(table, ")_") != NULL;
-    return trigger || of_tree || guard->drops_table ? NULL : check_name(table);
+    bool of_tree = strstr(table, ")_") != nullptr;
+    return trigger || of_tree || guard->drops_table ? nullptr : check_name(table);
 }
 
 static const char *check_change(Guard *guard, const char *table) {
@@ -38,11 +38,11 @@ static const char *check(Guard *guard, int action, const char *first, const char
     case SQLITE_ANALYZE:
     case SQLITE_REINDEX:
     case SQLITE_DROP_VIEW:
-        return NULL;
+        return nullptr;
     case SQLITE_DROP_TRIGGER:
-        return guard->drops_table ? NULL : RESERVED;
+        return guard->drops_table ? nullptr : RESERVED;
     case SQLITE_FUNCTION:
-        return trigger && name_is_reserved(trigger) ? NULL : check_name(second);
+        return trigger && name_is_reserved(trigger) ? nullptr : check_name(second);
     case SQLITE_PRAGMA:
         return check_pragma(first);
     case SQLITE_INSERT:
@@ -77,7 +77,8 @@ static int authorise(void *data, int action, const char *first, const char *seco
                      const char *database, const char *trigger) {
     Guard *guard = data;
     /* The pragma_*() tables prepare their statements as they run. */
-    if (!guard->active && (action != SQLITE_PRAGMA || !sqlite3_db_readonly(guard->index->db, NULL)))
+    if (!guard->active &&
+        (action != SQLITE_PRAGMA || !sqlite3_db_readonly(guard->index->db, nullptr)))
         return SQLITE_OK;
     if (action == SQLITE_TRANSACTION && strcmp(first, "ROLLBACK") != 0)
         return SQLITE_IGNORE;

@@ -17,7 +17,7 @@ typedef struct {
 /* `guard` must outlive every use of the connection. */
 void guard_install(Guard *guard, const Index *index);
 
-/* `*statement` is owned, and NULL if `sql` holds none. */
+/* `*statement` is owned, and nullptr if `sql` holds none. */
 VigilError *guard_prepare(Guard *guard, const char *sql, sqlite3_stmt **statement);
 
 #endif

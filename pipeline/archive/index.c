@@ -13,7 +13,7 @@ enum {
 
 bool index_fail(Index *index, VigilError *error) {
     index->error = first_error(index->error, error);
-    return index->error != NULL;
+    return index->error != nullptr;
 }
 
 VigilError *index_error(Index *index) {
@@ -26,11 +26,11 @@ static const char *storage_fault(int status) {
     if (status == SQLITE_FULL || status == SQLITE_IOERR_SHMSIZE)
         return "the disk is full";
     bool of_file = (status & 0xff) == SQLITE_IOERR || (status & 0xff) == SQLITE_CANTOPEN;
-    return of_file ? sqlite3_errstr(status) : NULL;
+    return of_file ? sqlite3_errstr(status) : nullptr;
 }
 
 VigilError *index_explain(const Index *index, VigilError *error) {
-    const char *fault = error ? storage_fault(sqlite3_extended_errcode(index->db)) : NULL;
+    const char *fault = error ? storage_fault(sqlite3_extended_errcode(index->db)) : nullptr;
     if (!fault)
         return error;
     vigil_error_free(error);
@@ -39,7 +39,7 @@ VigilError *index_explain(const Index *index, VigilError *error) {
 
 bool index_check(Index *index, int status) {
     if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE)
-        return index->error != NULL;
+        return index->error != nullptr;
     const char *fault = storage_fault(status);
     return index_fail(
         index, vigil_error_new("%s: %s", index->path, fault ? fault : sqlite3_errmsg(index->db)));
@@ -54,7 +54,7 @@ static Index *connect_to(const char *folder, const char *name, int flags,
     Index *index = g_new(Index, 1);
     *index = (Index){
         .folder = g_intern_string(folder),
-        .path = g_build_filename(folder, name, NULL),
+        .path = g_build_filename(folder, name, nullptr),
         .statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, finalize),
         .temporaries = temporaries_new(),
     };
@@ -63,8 +63,8 @@ static Index *connect_to(const char *folder, const char *name, int flags,
         return index;
     sqlite3_busy_timeout(index->db, BUSY_MILLISECONDS);
     sqlite3_limit(index->db, SQLITE_LIMIT_ATTACHED, 0);
-    sqlite3_db_config(index->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
-    sqlite3_db_config(index->db, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, NULL);
+    sqlite3_db_config(index->db, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
+    sqlite3_db_config(index->db, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, nullptr);
     /* With the log's files in place, a full or read-only disk can still be read. */
     sqlite3_file_control(index->db, "main", SQLITE_FCNTL_PERSIST_WAL, &(int){1});
     index->session = sql_session_new(index->db, functions, blobs_resolve, index);
@@ -84,7 +84,7 @@ VigilError *index_open(const char *folder, const char *name, VigilFunctions *fun
                          "PRAGMA journal_size_limit = 8000000");
     VIGIL_TRY(index_error(opened));
     *index = g_steal_pointer(&opened);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *index_snapshot(const char *folder, VigilFunctions *functions, Index **index) {
@@ -94,7 +94,7 @@ VigilError *index_snapshot(const char *folder, VigilFunctions *functions, Index 
     pin_narrow(opened->pin, index_number(opened, "SELECT generation FROM vigil_archive", ""));
     VIGIL_TRY(index_error(opened));
     *index = g_steal_pointer(&opened);
-    return NULL;
+    return nullptr;
 }
 
 void index_close(Index *index) {
@@ -112,11 +112,11 @@ void index_close(Index *index) {
 
 static Cursor *select_with(Index *index, const char *sql, const char *types, va_list values) {
     if (index->error)
-        return NULL;
+        return nullptr;
     Cursor *cursor = g_hash_table_lookup(index->statements, sql);
     if (!cursor) {
-        if (index_check(index, sqlite3_prepare_v2(index->db, sql, -1, &cursor, NULL)))
-            return NULL;
+        if (index_check(index, sqlite3_prepare_v2(index->db, sql, -1, &cursor, nullptr)))
+            return nullptr;
         g_hash_table_insert(index->statements, g_strdup(sql), cursor);
     }
     for (int i = 0; types[i]; i++) {
@@ -203,5 +203,5 @@ void index_script(Index *index, const char *format, ...) {
     g_autofree char *sql = format_with(format, values);
     va_end(values);
     if (!index->error)
-        index_check(index, sqlite3_exec(index->db, sql, NULL, NULL, NULL));
+        index_check(index, sqlite3_exec(index->db, sql, nullptr, nullptr, nullptr));
 }

@@ -28,7 +28,7 @@ typedef struct {
     bool has_unused;                           /* the transaction has let go of a blob */
 } Index;
 
-/* `*index` is owned: the file `name` in `folder`, for writing. `functions` may be NULL. */
+/* `*index` is owned: the file `name` in `folder`, for writing. `functions` may be nullptr. */
 VigilError *index_open(const char *folder, const char *name, VigilFunctions *functions,
                        Index **index);
 
@@ -38,7 +38,7 @@ VigilError *index_snapshot(const char *folder, VigilFunctions *functions, Index 
 void index_close(Index *index);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Index, index_close)
 
-/* Takes `error`, or NULL. Returns whether the connection has now failed. */
+/* Takes `error`, or nullptr. Returns whether the connection has now failed. */
 bool index_fail(Index *index, VigilError *error);
 
 /* Owned: the failure, which no longer sticks. */
@@ -55,7 +55,7 @@ bool index_check(Index *index, int status);
 typedef sqlite3_stmt Cursor;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cursor, sqlite3_reset)
 
-/* `types` has a letter for each parameter: `i` int64_t, `t` text or NULL, `h` VigilHash *. */
+/* `types` has a letter for each parameter: `i` int64_t, `t` text or nullptr, `h` VigilHash *. */
 Cursor *index_select(Index *index, const char *sql, const char *types, ...);
 bool index_next(Index *index, Cursor *cursor);
 void index_run(Index *index, const char *sql, const char *types, ...);

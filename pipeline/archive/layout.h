@@ -16,6 +16,6 @@
 #define REFERENCE_PREFIX "blob:"
 
 /* Of a blob's plain bytes. Only its last chunk is shorter. */
-#define CHUNK_SIZE (256 * 1024)
+constexpr int CHUNK_SIZE = 256 * 1024;
 
 #endif

@@ -40,10 +40,10 @@ Packer *packer_new(Index *index, int64_t pack_size) {
 static VigilError *check_room(const char *folder, size_t size) {
     struct statvfs disk;
     if (statvfs(folder, &disk) != 0 || !disk.f_blocks)
-        return NULL;
+        return nullptr;
     uint64_t reserve = MIN(RESERVE_BYTES, disk.f_blocks * disk.f_frsize / RESERVE_SHARE);
     bool fits = disk.f_bavail * disk.f_frsize >= reserve + size;
-    return fits ? NULL : vigil_error_new("%s: the disk is full", folder);
+    return fits ? nullptr : vigil_error_new("%s: the disk is full", folder);
 }
 
 void packer_flush(Packer *packer) {
@@ -51,7 +51,7 @@ void packer_flush(Packer *packer) {
     size_t size = packer->buffered;
     int64_t offset = packer->length - size;
     packer->buffered = 0;
-    if (!size || index_fail(index, packer->appends ? check_room(index->folder, size) : NULL) ||
+    if (!size || index_fail(index, packer->appends ? check_room(index->folder, size) : nullptr) ||
         index_fail(index, file_write(&packer->file, offset, packer->buffer, size)))
         return;
     /* The disk works while we hash the next blobs, and leaves the sync little to wait for. */
@@ -71,7 +71,7 @@ void packer_sync(Packer *packer) {
 }
 
 static bool is_free(const char *archive, const char *folder, int64_t pack) {
-    g_autofree char *own = pack_path(archive, NULL, pack);
+    g_autofree char *own = pack_path(archive, nullptr, pack);
     g_autofree char *path = pack_path(archive, folder, pack);
     g_autofree char *marker = pack_marker_path(archive, pack);
     return file_size(own) < 0 && file_size(path) < 0 && file_size(marker) < 0;
@@ -107,7 +107,7 @@ static int64_t open_pack(Index *index) {
 
 void packer_count_leftovers(Packer *packer) {
     int64_t pack = open_pack(packer->index);
-    g_autofree char *path = pack_path(packer->index->folder, NULL, pack);
+    g_autofree char *path = pack_path(packer->index->folder, nullptr, pack);
     index_run(packer->index,
               "UPDATE vigil_packs SET garbage = garbage + ?1 - length, length = ?1 "
               "WHERE id = ?2 AND length < ?1",
@@ -120,7 +120,7 @@ static void resume_open_pack(Packer *packer) {
     packer->pack = open_pack(index);
     packer->length =
         index_number(index, "SELECT length FROM vigil_packs WHERE id = ?", "i", packer->pack);
-    g_autofree char *path = pack_path(index->folder, NULL, packer->pack);
+    g_autofree char *path = pack_path(index->folder, nullptr, packer->pack);
     /* A pack that is missing or cut short is left as it is, for `verify` to report. */
     if (index->error || !packer->length || file_size(path) != packer->length ||
         packer->length >= packer->pack_size ||
@@ -153,12 +153,12 @@ Chunk packer_append(Packer *packer, const void *bytes, size_t size) {
     if (!packer->file.path || packer->length >= packer->pack_size) {
         first = true;
         index_run(index, "UPDATE vigil_archive SET open_pack = ?", "i",
-                  packer_begin_pack(packer, NULL));
+                  packer_begin_pack(packer, nullptr));
     }
     if (first)
         index_run(index, "UPDATE vigil_packs SET written = ? WHERE id = ?", "ii",
                   (VigilTime)g_get_real_time(), packer->pack);
-    return (Chunk){NULL, packer->pack, packer_write(packer, bytes, size), size,
+    return (Chunk){nullptr, packer->pack, packer_write(packer, bytes, size), size,
                    XXH3_64bits(bytes, size)};
 }
 

@@ -10,7 +10,7 @@ Packer *packer_new(Index *index, int64_t pack_size);
 /* Appends a chunk to the open pack, or to a new one once that is full, and says where. */
 Chunk packer_append(Packer *packer, const void *bytes, size_t size);
 
-/* Begins a pack in `folder`, or for NULL in the archive itself, and returns its number. */
+/* Begins a pack in `folder`, or for nullptr in the archive itself, and returns its number. */
 int64_t packer_begin_pack(Packer *packer, const char *folder);
 
 /* Appends to the pack that was last begun, however full, and returns the offset. */

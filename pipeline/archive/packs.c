@@ -34,7 +34,7 @@ VigilError *chunk_read(const char *archive, const Chunk *chunk, File *file, uint
     if (chunk->size > 0 && chunk->size <= CHUNK_SIZE) {
         VIGIL_TRY(file_read(file, chunk->offset, bytes, chunk->size));
         if (XXH3_64bits(bytes, chunk->size) == chunk->checksum)
-            return NULL;
+            return nullptr;
     }
     return vigil_error_new("%s: the %" PRId64 " bytes at %" PRId64 " are damaged", path,
                            chunk->size, chunk->offset);
@@ -42,8 +42,8 @@ VigilError *chunk_read(const char *archive, const Chunk *chunk, File *file, uint
 
 GArray *packs_on_disk(const char *archive, const char *suffix) {
     GArray *numbers = g_array_new(false, false, sizeof(int64_t));
-    g_autofree char *path = g_build_filename(archive, PACKS_FOLDER, NULL);
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    g_autofree char *path = g_build_filename(archive, PACKS_FOLDER, nullptr);
+    g_autoptr(GDir) folder = g_dir_open(path, 0, nullptr);
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
         char *end;
         int64_t number = g_ascii_strtoll(name, &end, 10);
@@ -63,7 +63,7 @@ bool pack_is_known(Index *index, int64_t pack) {
 VigilError *pack_mark(const char *archive, const char *folder, int64_t pack) {
     g_autofree char *path = pack_marker_path(archive, pack);
     g_autofree char *packs = g_path_get_dirname(path);
-    g_auto(File) marker = {0};
+    g_auto(File) marker = {};
     VIGIL_TRY(folder_make(packs));
     VIGIL_TRY(file_open(&marker, path, O_WRONLY | O_CREAT | O_TRUNC));
     if (folder) {
@@ -83,11 +83,11 @@ VigilError *pack_remove(const char *archive, const char *folder, int64_t pack) {
 VigilError *pack_settle(const char *archive, int64_t pack, bool committed) {
     g_autofree char *marker = pack_marker_path(archive, pack);
     if (!committed) {
-        g_autofree char *folder = file_get(marker, NULL);
-        VIGIL_TRY(pack_remove(archive, folder && *folder ? folder : NULL, pack));
+        g_autofree char *folder = file_get(marker, nullptr);
+        VIGIL_TRY(pack_remove(archive, folder && *folder ? folder : nullptr, pack));
     }
     unlink(marker);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *packs_recover(Index *index) {
@@ -99,5 +99,5 @@ VigilError *packs_recover(Index *index) {
         /* One in a folder that is away keeps its marker, for another time. */
         vigil_error_free(pack_settle(index->folder, pack, committed));
     }
-    return NULL;
+    return nullptr;
 }

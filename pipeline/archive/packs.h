@@ -6,7 +6,7 @@
 #include "archive/index.h"
 
 typedef struct {
-    const char *folder; /* interned; where a moved pack is, else NULL */
+    const char *folder; /* interned; where a moved pack is, else nullptr */
     int64_t pack, offset, size;
     uint64_t checksum;
 } Chunk;
@@ -22,7 +22,7 @@ Chunk chunk_at(Cursor *cursor);
  * `file` is left open on its pack for the next call. */
 VigilError *chunk_read(const char *archive, const Chunk *chunk, File *file, uint8_t *bytes);
 
-/* Owned. `folder` is NULL unless the pack has been moved out of `archive`. */
+/* Owned. `folder` is nullptr unless the pack has been moved out of `archive`. */
 char *pack_path(const char *archive, const char *folder, int64_t pack);
 
 /* Owned: the file whose presence says that a transaction, perhaps unfinished, made this pack. */

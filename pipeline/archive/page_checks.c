@@ -2,7 +2,6 @@
 
 #include <glib.h>
 #include <sqlite3.h>
-#include <stdbool.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -53,10 +52,10 @@ static int open_file(sqlite3_vfs *vfs, const char *name, sqlite3_file *file, int
     return SQLITE_OK;
 }
 
-const char *page_checks_vfs(void) {
+const char *page_checks_vfs() {
     static gsize ready;
     if (g_once_init_enter(&ready)) {
-        plain_vfs = sqlite3_vfs_find(NULL);
+        plain_vfs = sqlite3_vfs_find(nullptr);
         checked_vfs = *plain_vfs;
         checked_vfs.zName = "vigil-checked";
         checked_vfs.xOpen = open_file;

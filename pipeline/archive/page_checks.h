@@ -8,6 +8,6 @@ enum {
 };
 
 /* Static: the name of a SQLite VFS that fails with SQLITE_IOERR_DATA on reading a damaged page. */
-const char *page_checks_vfs(void);
+const char *page_checks_vfs();
 
 #endif

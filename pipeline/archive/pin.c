@@ -9,18 +9,18 @@ struct Pin {
 };
 
 static VigilError *open_format(const char *folder, File *file) {
-    g_autofree char *path = g_build_filename(folder, FORMAT_FILE, NULL);
+    g_autofree char *path = g_build_filename(folder, FORMAT_FILE, nullptr);
     return file_open(file, path, O_RDONLY);
 }
 
 VigilError *pin_new(const char *folder, Pin **pin) {
-    g_auto(File) file = {0};
+    g_auto(File) file = {};
     VIGIL_TRY(open_format(folder, &file));
     if (fcntl(file.descriptor, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK}) != 0)
         return file_error(file.path);
     *pin = g_atomic_rc_box_new(Pin);
     (*pin)->file = (File){g_steal_pointer(&file.path), file.descriptor};
-    return NULL;
+    return nullptr;
 }
 
 void pin_narrow(Pin *pin, int64_t generation) {
@@ -30,7 +30,7 @@ void pin_narrow(Pin *pin, int64_t generation) {
 }
 
 Pin *pin_ref(Pin *pin) {
-    return pin ? g_atomic_rc_box_acquire(pin) : NULL;
+    return pin ? g_atomic_rc_box_acquire(pin) : nullptr;
 }
 
 static void close_pin(void *pin) {
@@ -43,7 +43,7 @@ void pin_unref(Pin *pin) {
 }
 
 bool pin_is_held(const char *folder, int64_t generation) {
-    g_auto(File) file = {0};
+    g_auto(File) file = {};
     VigilError *error = open_format(folder, &file);
     struct flock probe = {.l_type = F_WRLCK, .l_start = generation, .l_len = 1};
     bool held =

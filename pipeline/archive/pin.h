@@ -14,7 +14,7 @@ VigilError *pin_new(const char *folder, Pin **pin);
 /* Lets go of the generations before this one. */
 void pin_narrow(Pin *pin, int64_t generation);
 
-/* Both accept NULL. */
+/* Both accept nullptr. */
 Pin *pin_ref(Pin *pin);
 void pin_unref(Pin *pin);
 

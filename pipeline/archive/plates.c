@@ -4,7 +4,7 @@
 #include <string.h>
 #include <vigil/plate.h>
 
-#define LIKELY_READING 0.02
+constexpr double LIKELY_READING = 0.02;
 #define WILDCARDS "*?"
 
 enum { PATTERN_SIZE = 2 * VIGIL_PLATE_SIZE };
@@ -50,8 +50,8 @@ static void call_folded(sqlite3_context *context, int count, sqlite3_value **arg
 
 void plates_install(sqlite3 *db) {
     int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS;
-    sqlite3_create_function(db, "plate_shapes", 2, flags, NULL, call_shapes, NULL, NULL);
-    sqlite3_create_function(db, "plate_folded", 1, flags, NULL, call_folded, NULL, NULL);
+    sqlite3_create_function(db, "plate_shapes", 2, flags, nullptr, call_shapes, nullptr, nullptr);
+    sqlite3_create_function(db, "plate_folded", 1, flags, nullptr, call_folded, nullptr, nullptr);
 }
 
 /* Normalises what lies between the wildcards, and counts it. */
@@ -75,7 +75,7 @@ static bool normalise_pattern(const char *typed, GString *pattern, size_t *chara
 VigilError *vigil_archive_plate_search(const char *table, const char *pattern, bool exact,
                                        VigilPlateSearch *search) {
     VIGIL_TRY(vigil_archive_check_table_name(table));
-    g_autoptr(GString) wanted = g_string_new(NULL);
+    g_autoptr(GString) wanted = g_string_new(nullptr);
     size_t characters = 0;
     if (!normalise_pattern(pattern, wanted, &characters))
         return vigil_error_new("'%s' is not a plate; use up to 14 letters and digits, with * for "
@@ -88,12 +88,12 @@ VigilError *vigil_archive_plate_search(const char *table, const char *pattern, b
     /* So loose a pattern fits so many rows that walking the table finds a page of them sooner. */
     if (characters < 2 && strchr(wanted->str, '*')) {
         g_strlcpy(search->condition, fits, sizeof search->condition);
-        return NULL;
+        return nullptr;
     }
     to_shape(wanted->str);
     sqlite3_snprintf(sizeof search->condition, search->condition,
                      "(\"%w\"._rowid_ IN (SELECT id FROM \"%w" PLATE_SHAPES
                      "\" WHERE shape GLOB %Q) AND %s)",
                      table, table, wanted->str, exact ? fits : "1");
-    return NULL;
+    return nullptr;
 }

@@ -11,7 +11,7 @@ enum { BATCH_ROWS = 2000 };
 
 typedef struct {
     char *name;
-    const char *time; /* its column, or NULL */
+    const char *time; /* its column, or nullptr */
     char *deletion;
 } Table;
 
@@ -35,9 +35,9 @@ static void clear_table(void *data) {
 static VigilError *try_condition(const Pruner *pruner, const char *table) {
     const VigilPruning *pruning = pruner->pruning;
     if (!pruning->where)
-        return NULL;
+        return nullptr;
     g_autofree char *sql = sql_format("SELECT 1 FROM \"%w\" WHERE (%s\n)", table, pruning->where);
-    VigilRows *rows = NULL;
+    VigilRows *rows = nullptr;
     VigilError *error = vigil_archive_query(
         pruner->archive, &(VigilQuery){sql, .functions = pruning->functions}, &rows);
     vigil_rows_free(rows);
@@ -46,8 +46,8 @@ static VigilError *try_condition(const Pruner *pruner, const char *table) {
 
 static VigilError *choose_tables(const Pruner *pruner) {
     const VigilPruning *pruning = pruner->pruning;
-    g_autoptr(Index) index = NULL;
-    VIGIL_TRY(index_snapshot(pruner->archive->folder, NULL, &index));
+    g_autoptr(Index) index = nullptr;
+    VIGIL_TRY(index_snapshot(pruner->archive->folder, nullptr, &index));
     g_auto(GStrv) all = tables_list(index);
     bool chosen = pruning->tables || g_strv_length(all) == 1;
     for (const char *const *name = pruning->tables ? pruning->tables : (const char *const *)all;
@@ -59,7 +59,7 @@ static VigilError *choose_tables(const Pruner *pruner) {
             return vigil_error_new("%s has no table '%s'", index->folder, *name);
         if (!time && !chosen)
             continue;
-        VigilError *unfit = chosen ? NULL : try_condition(pruner, *name);
+        VigilError *unfit = chosen ? nullptr : try_condition(pruner, *name);
         if (unfit) {
             vigil_log(VIGIL_LOG_INFO, "passing over %s", vigil_error_message(unfit));
             vigil_error_free(unfit);
@@ -96,7 +96,7 @@ static void select_rows(GString *sql, const VigilPruning *pruning, guint place, 
 
 /* Owned: the query for the rows that may go, all that are old or else the oldest batch. */
 static char *candidates(const Pruner *pruner, bool oldest) {
-    GString *sql = g_string_new(NULL);
+    GString *sql = g_string_new(nullptr);
     for (guint i = 0; i < pruner->tables->len; i++)
         select_rows(g_string_append(sql, i ? " UNION ALL " : ""), pruner->pruning, i,
                     &g_array_index(pruner->tables, Table, i), oldest);
@@ -143,7 +143,7 @@ static VigilError *delete_batch(const Pruner *pruner, const Victim *victims, siz
     }
     VIGIL_TRY(transaction_end(pruner->archive, index));
     pruner->deleted->rows += done;
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *prune_matching(const Pruner *pruner) {
@@ -151,8 +151,8 @@ static VigilError *prune_matching(const Pruner *pruner) {
     VIGIL_TRY(find_victims(pruner, false, victims));
     for (guint done = 0; done < victims->len; done += BATCH_ROWS)
         VIGIL_TRY(delete_batch(pruner, &g_array_index(victims, Victim, done),
-                               MIN(BATCH_ROWS, victims->len - done), NULL));
-    return NULL;
+                               MIN(BATCH_ROWS, victims->len - done), nullptr));
+    return nullptr;
 }
 
 static VigilError *prune_oldest(const Pruner *pruner) {
@@ -165,7 +165,7 @@ static VigilError *prune_oldest(const Pruner *pruner) {
             break;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 VigilError *vigil_archive_prune(VigilArchive *archive, const VigilPruning *pruning,
@@ -176,9 +176,9 @@ VigilError *vigil_archive_prune(VigilArchive *archive, const VigilPruning *pruni
     g_autoptr(GArray) tables = g_array_new(false, false, sizeof(Table));
     g_array_set_clear_func(tables, clear_table);
     Pruner pruner = {archive, pruning, tables, deleted};
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&archive->changes);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&archive->changes);
     VIGIL_TRY(choose_tables(&pruner));
     if (tables->len && (pruning->before || !pruning->max_size))
         VIGIL_TRY(prune_matching(&pruner));
-    return tables->len && pruning->max_size ? prune_oldest(&pruner) : NULL;
+    return tables->len && pruning->max_size ? prune_oldest(&pruner) : nullptr;
 }

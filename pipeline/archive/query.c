@@ -32,7 +32,7 @@ VigilRows *rows_new(Index *index, const VigilQuery *query) {
 static void clear_row(VigilRows *rows) {
     for (int i = 0; i < rows->count; i++) {
         sql_value_clear(&rows->row[i]);
-        rows->row[i] = (VigilValue){0};
+        rows->row[i] = (VigilValue){};
     }
 }
 
@@ -80,7 +80,7 @@ VigilError *rows_begin(VigilRows *rows, const VigilQuery *query, const char *sql
     VIGIL_TRY(guard_prepare(&rows->guard, sql, &rows->statement));
     rows->done = !rows->statement;
     if (rows->done)
-        return NULL;
+        return nullptr;
     int wanted = sqlite3_bind_parameter_count(rows->statement);
     if (wanted > query->parameter_count)
         return vigil_error_new("the statement has no value for its parameter %d",
@@ -89,7 +89,7 @@ VigilError *rows_begin(VigilRows *rows, const VigilQuery *query, const char *sql
         if (sql_bind(rows->index->session, rows->statement, i + 1, &query->parameters[i]))
             return vigil_error_new("parameter %d can't be read, or is too large", i + 1);
     describe_columns(rows);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *vigil_archive_query(VigilArchive *archive, const VigilQuery *query, VigilRows **rows) {
@@ -117,7 +117,7 @@ const VigilColumn *vigil_rows_columns(const VigilRows *rows, int *count) {
 static VigilError *step(VigilRows *rows) {
     bool has_row = false;
     VigilError *error =
-        rows->done ? NULL : sql_step(rows->index->session, rows->statement, &has_row);
+        rows->done ? nullptr : sql_step(rows->index->session, rows->statement, &has_row);
     rows->done = error || !has_row;
     if (error && is_late(rows)) {
         vigil_error_free(error);
@@ -130,7 +130,7 @@ static VigilError *step(VigilRows *rows) {
 VigilError *rows_drain(VigilRows *rows) {
     while (!rows->done)
         VIGIL_TRY(step(rows));
-    return NULL;
+    return nullptr;
 }
 
 /* SQLite lets a column hold what its type does not promise; such a value comes as it is. */
@@ -142,39 +142,39 @@ static VigilError *read_value(VigilRows *rows, int column) {
     if (needs_type && sqlite3_value_type(from) != SQLITE_BLOB) {
         VigilError *error = sql_value_read(rows->index->session, from, type, value);
         if (!error)
-            return NULL;
+            return nullptr;
         vigil_error_free(error);
     }
-    *value = (VigilValue){0};
+    *value = (VigilValue){};
     return sql_value_read(rows->index->session, from, VIGIL_TYPE_ANY, value);
 }
 
 VigilError *vigil_rows_next(VigilRows *rows, const VigilValue **row) {
-    *row = NULL;
+    *row = nullptr;
     clear_row(rows);
     VIGIL_TRY(step(rows));
     if (rows->done)
-        return NULL;
+        return nullptr;
     for (int i = 0; i < rows->count; i++)
         VIGIL_TRY(read_value(rows, i));
     *row = rows->row;
-    return NULL;
+    return nullptr;
 }
 
 VigilError *vigil_archive_blob(VigilArchive *archive, const char *reference, VigilBlob **blob) {
     VigilHash hash;
-    *blob = NULL;
+    *blob = nullptr;
     if (!reference_parse(reference, strlen(reference), &hash))
-        return NULL;
-    g_autoptr(Index) index = NULL;
-    VIGIL_TRY(index_snapshot(archive->folder, NULL, &index));
+        return nullptr;
+    g_autoptr(Index) index = nullptr;
+    VIGIL_TRY(index_snapshot(archive->folder, nullptr, &index));
     *blob = blobs_open(index, &hash);
     return index_error(index);
 }
 
 static void append_json(GString *json, const VigilValue *value) {
     const char *reference =
-        value->type == VIGIL_TYPE_BLOB ? vigil_archive_reference(value->blob) : NULL;
+        value->type == VIGIL_TYPE_BLOB ? vigil_archive_reference(value->blob) : nullptr;
     g_autofree char *text =
         vigil_value_json(reference ? &(VigilValue){VIGIL_TYPE_TEXT, .text = reference} : value);
     g_string_append(json, text);

@@ -4,8 +4,9 @@
 #include <vigil/log.h>
 #include <vigil/upkeep.h>
 
-#define SIZE_AFTER_PRUNING 0.9 /* of the limit, so that packs are not rewritten for every row */
-#define CHECKS_IN_A_LIFETIME 20
+/* of the limit, so that packs are not rewritten for every row */
+constexpr double SIZE_AFTER_PRUNING = 0.9;
+constexpr int CHECKS_IN_A_LIFETIME = 20;
 
 enum { ROUND_SECONDS = 1, RETRY_SECONDS = 60, LONGEST_AGE_CHECK_SECONDS = 3600 };
 
@@ -30,25 +31,25 @@ static GMutex janitors_mutex;
 static VigilError *prune_by_age(VigilRetention *rule, VigilTally *deleted) {
     int64_t now = g_get_monotonic_time();
     if (!rule->keep_for || now < rule->next_age_check)
-        return NULL;
+        return nullptr;
     double interval = MIN(rule->keep_for / CHECKS_IN_A_LIFETIME, LONGEST_AGE_CHECK_SECONDS);
     rule->next_age_check = now + (int64_t)(interval * G_USEC_PER_SEC);
     VigilTime before = (VigilTime)MAX((double)g_get_real_time() - rule->keep_for * VIGIL_SECOND,
                                       (double)VIGIL_TIME_START);
-    const char *tables[] = {rule->table, NULL};
+    const char *tables[] = {rule->table, nullptr};
     return vigil_archive_prune(rule->archive, &(VigilPruning){tables, &before, .by_arrival = true},
                                deleted);
 }
 
 static VigilError *measure(VigilArchive *archive, int64_t *size) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&archive->mutex);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&archive->mutex);
     *size = index_number(archive->index, "SELECT sum(length) FROM vigil_packs", "") +
             archive_index_size(archive->index);
     return index_error(archive->index);
 }
 
 static VigilError *prune_by_size(const Janitor *janitor, VigilTally *deleted, bool *too_large) {
-    g_autoptr(GPtrArray) tables = g_ptr_array_new_null_terminated(0, NULL, true);
+    g_autoptr(GPtrArray) tables = g_ptr_array_new_null_terminated(0, nullptr, true);
     int64_t limit = INT64_MAX, size;
     for (guint i = 0; i < janitor->rules->len; i++) {
         VigilRetention *rule = janitor->rules->pdata[i];
@@ -60,14 +61,14 @@ static VigilError *prune_by_size(const Janitor *janitor, VigilTally *deleted, bo
     VIGIL_TRY(measure(janitor->archive, &size));
     *too_large = size > limit;
     if (!*too_large)
-        return NULL;
+        return nullptr;
     VigilPruning pruning = {(const char *const *)tables->pdata, .by_arrival = true,
                             .max_size = MAX(1, (int64_t)((double)limit * SIZE_AFTER_PRUNING))};
     return vigil_archive_prune(janitor->archive, &pruning, deleted);
 }
 
 static VigilError *apply_rules(const Janitor *janitor) {
-    VigilTally deleted = {0}, freed = {0};
+    VigilTally deleted = {}, freed = {};
     bool too_large = false;
     for (guint i = 0; i < janitor->rules->len; i++)
         VIGIL_TRY(prune_by_age(janitor->rules->pdata[i], &deleted));
@@ -78,12 +79,12 @@ static VigilError *apply_rules(const Janitor *janitor) {
     if (deleted.problems)
         return vigil_error_new("%s: max_size is too small for the index and the other tables alone",
                                janitor->archive->folder);
-    return NULL;
+    return nullptr;
 }
 
 static void *run_janitor(void *data) {
     Janitor *janitor = data;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&janitor->mutex);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&janitor->mutex);
     for (int seconds = ROUND_SECONDS; janitor->rules->len;) {
         int64_t until = g_get_monotonic_time() + seconds * G_TIME_SPAN_SECOND;
         if (g_cond_wait_until(&janitor->stopped, &janitor->mutex, until))
@@ -94,15 +95,15 @@ static void *run_janitor(void *data) {
             vigil_log(VIGIL_LOG_WARNING, "retention: %s", vigil_error_message(error));
         vigil_error_free(error);
     }
-    return NULL;
+    return nullptr;
 }
 
 VigilRetention *vigil_retention_start(VigilArchive *archive, const char *table, double keep_for,
                                       int64_t max_size) {
-    g_return_val_if_fail(archive->index, NULL);
+    g_return_val_if_fail(archive->index, nullptr);
     VigilRetention *rule = g_new(VigilRetention, 1);
     *rule = (VigilRetention){archive, g_strdup(table), keep_for, max_size};
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) janitors = g_mutex_locker_new(&janitors_mutex);
+    [[maybe_unused]] g_autoptr(GMutexLocker) janitors = g_mutex_locker_new(&janitors_mutex);
     if (!archive->janitor) {
         archive->janitor = g_new(Janitor, 1);
         *archive->janitor = (Janitor){archive, .rules = g_ptr_array_new()};
@@ -110,7 +111,7 @@ VigilRetention *vigil_retention_start(VigilArchive *archive, const char *table, 
         g_cond_init(&archive->janitor->stopped);
     }
     Janitor *janitor = archive->janitor;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&janitor->mutex);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&janitor->mutex);
     g_ptr_array_add(janitor->rules, rule);
     if (!janitor->thread)
         janitor->thread = g_thread_new("retention", run_janitor, janitor);
@@ -128,8 +129,8 @@ static void free_janitor(Janitor *janitor) {
 
 VigilError *vigil_retention_stop(VigilRetention *retention) {
     if (!retention)
-        return NULL;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) janitors = g_mutex_locker_new(&janitors_mutex);
+        return nullptr;
+    [[maybe_unused]] g_autoptr(GMutexLocker) janitors = g_mutex_locker_new(&janitors_mutex);
     Janitor *janitor = retention->archive->janitor;
     g_mutex_lock(&janitor->mutex);
     retention->next_age_check = 0;

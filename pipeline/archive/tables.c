@@ -60,7 +60,7 @@ const VigilColumn *vigil_column_find(const VigilColumn *columns, int count, cons
         if ((!name || g_ascii_strcasecmp(columns[i].name, name) == 0) &&
             (type == VIGIL_TYPE_ANY || columns[i].type == type))
             return &columns[i];
-    return NULL;
+    return nullptr;
 }
 
 const VigilColumn *column_find(const GArray *columns, const char *name, VigilType type) {
@@ -70,15 +70,15 @@ const VigilColumn *column_find(const GArray *columns, const char *name, VigilTyp
 const char *column_of_time(const GArray *columns) {
     const VigilColumn *column = column_find(columns, "time", VIGIL_TYPE_TIME);
     if (!column)
-        column = column_find(columns, NULL, VIGIL_TYPE_TIME);
-    return column ? column->name : NULL;
+        column = column_find(columns, nullptr, VIGIL_TYPE_TIME);
+    return column ? column->name : nullptr;
 }
 
 static void call_time(sqlite3_context *context, int count, sqlite3_value **arguments) {
     const char *typed = (const char *)sqlite3_value_text(arguments[0]);
     VigilTime time;
     char stored[VIGIL_TIME_TEXT_SIZE];
-    VigilError *error = vigil_time_parse(typed ? typed : "", NULL, &time);
+    VigilError *error = vigil_time_parse(typed ? typed : "", nullptr, &time);
     if (error)
         sqlite3_result_error(context, vigil_error_message(error), -1);
     else
@@ -87,5 +87,5 @@ static void call_time(sqlite3_context *context, int count, sqlite3_value **argum
 }
 
 void tables_install(sqlite3 *db) {
-    sqlite3_create_function(db, "vigil_time", 1, SQLITE_UTF8, NULL, call_time, NULL, NULL);
+    sqlite3_create_function(db, "vigil_time", 1, SQLITE_UTF8, nullptr, call_time, nullptr, nullptr);
 }

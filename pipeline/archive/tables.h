@@ -16,7 +16,7 @@ GArray *table_columns(Index *index, const char *table);
 /* vigil_column_find() in such an array. */
 const VigilColumn *column_find(const GArray *columns, const char *name, VigilType type);
 
-/* Borrowed: the name of the column that gives a row its age, or NULL. */
+/* Borrowed: the name of the column that gives a row its age, or nullptr. */
 const char *column_of_time(const GArray *columns);
 
 /* Static: how a column of this type is declared. */

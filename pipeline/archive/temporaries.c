@@ -31,7 +31,7 @@ static gboolean hashes_equal(const void *a, const void *b) {
     return memcmp(a, b, sizeof(VigilHash)) == 0;
 }
 
-Temporaries *temporaries_new(void) {
+Temporaries *temporaries_new() {
     Temporaries *set = g_new0(Temporaries, 1);
     set->blobs =
         g_hash_table_new_full(hash_hash, hashes_equal, g_free, (GDestroyNotify)vigil_blob_unref);
@@ -85,7 +85,7 @@ static VigilError *spill_piece(void *data, const uint8_t *bytes, size_t length) 
 static VigilError *spill(Temporaries *set, VigilBlob *blob, VigilBlob **copy) {
     static const VigilBlobBackend backend = {read_spilled, release_spilled};
     if (!set->file) {
-        g_autofree char *path = g_build_filename(g_get_tmp_dir(), "vigil-XXXXXX", NULL);
+        g_autofree char *path = g_build_filename(g_get_tmp_dir(), "vigil-XXXXXX", nullptr);
         int descriptor = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
         if (descriptor < 0)
             return file_error(path);
@@ -99,14 +99,14 @@ static VigilError *spill(Temporaries *set, VigilBlob *blob, VigilBlob **copy) {
     *spilled = (Spilled){g_atomic_rc_box_acquire(set->file), offset};
     *copy =
         vigil_blob_lazy(vigil_blob_media_type(blob), vigil_blob_length(blob), &backend, spilled);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *temporaries_hold_copy(Temporaries *set, const VigilHash *hash, VigilBlob *blob) {
     uint64_t length = vigil_blob_length(blob);
-    VigilBlob *copy = NULL;
+    VigilBlob *copy = nullptr;
     if (length > LARGEST_COPY) {
-        copy = vigil_blob_slice(blob, 0, length, NULL);
+        copy = vigil_blob_slice(blob, 0, length, nullptr);
     } else if (set->in_memory + length > MEMORY_BUDGET) {
         VIGIL_TRY(spill(set, blob, &copy));
     } else {
@@ -115,5 +115,5 @@ VigilError *temporaries_hold_copy(Temporaries *set, const VigilHash *hash, Vigil
     }
     temporaries_hold(set, hash, copy);
     vigil_blob_unref(copy);
-    return NULL;
+    return nullptr;
 }

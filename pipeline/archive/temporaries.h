@@ -7,7 +7,7 @@
 typedef struct Temporaries Temporaries;
 
 /* Owned. */
-Temporaries *temporaries_new(void);
+Temporaries *temporaries_new();
 void temporaries_free(Temporaries *set);
 
 /* Takes a reference to `blob`. */
@@ -17,7 +17,7 @@ void temporaries_hold(Temporaries *set, const VigilHash *hash, VigilBlob *blob);
  * so past a few megabytes they go to a nameless file. */
 VigilError *temporaries_hold_copy(Temporaries *set, const VigilHash *hash, VigilBlob *blob);
 
-/* Borrowed, or NULL. */
+/* Borrowed, or nullptr. */
 VigilBlob *temporaries_find(Temporaries *set, const VigilHash *hash);
 
 void temporaries_remove(Temporaries *set, const VigilHash *hash);

@@ -20,7 +20,7 @@ static Outcome commit(Index *index) {
     packer_sync(index->packer);
     if (index->error)
         return OUTCOME_ROLLED_BACK;
-    int status = sqlite3_exec(index->db, "COMMIT", NULL, NULL, NULL);
+    int status = sqlite3_exec(index->db, "COMMIT", nullptr, nullptr, nullptr);
     if (!index_check(index, status))
         return OUTCOME_COMMITTED;
     /* These two say that the record of the commit was never written whole. */
@@ -31,7 +31,7 @@ static Outcome commit(Index *index) {
 VigilError *transaction_end(VigilArchive *archive, Index *index) {
     Outcome outcome = commit(index);
     if (!sqlite3_get_autocommit(index->db))
-        sqlite3_exec(index->db, "ROLLBACK", NULL, NULL, NULL);
+        sqlite3_exec(index->db, "ROLLBACK", nullptr, nullptr, nullptr);
     packer_finish(g_steal_pointer(&index->packer), outcome);
     temporaries_clear(index->temporaries);
     VigilError *error = index_error(index);

@@ -11,7 +11,7 @@ typedef struct {
     const char *columns;   /* whose change makes it stale */
     const char *creation;  /* the statement that makes it */
     const char *values;    /* of the entries for a row */
-    const char *source;    /* of several such entries, or NULL */
+    const char *source;    /* of several such entries, or nullptr */
     const char *condition; /* under which a row has entries */
     const char *removal;   /* the condition that finds them again */
 } Mirror;
@@ -42,7 +42,7 @@ static void add_mirror(Index *index, const Mirror *mirror) {
     g_string_replace(before, "NEW.", "OLD.", 0);
     g_autofree char *changed =
         sql_format("(NEW._rowid_, %s) IS NOT (OLD._rowid_, %s)", mirror->columns, before->str);
-    g_autofree char *replace = g_strconcat(remove, add, NULL);
+    g_autofree char *replace = g_strconcat(remove, add, nullptr);
     add_trigger(index, mirror->table, mirror->name, "insert", "1", add);
     add_trigger(index, mirror->table, mirror->name, "delete", "1", remove);
     add_trigger(index, mirror->table, mirror->name, "update", changed, replace);
@@ -68,8 +68,8 @@ static void index_boxes(Index *index, const char *table, const char *column) {
 
 static void index_places(Index *index, const char *table, const GArray *columns,
                          const char *prefix) {
-    g_autofree char *y = g_strconcat(prefix, "latitude", NULL);
-    g_autofree char *x = g_strconcat(prefix, "longitude", NULL);
+    g_autofree char *y = g_strconcat(prefix, "latitude", nullptr);
+    g_autofree char *x = g_strconcat(prefix, "longitude", nullptr);
     if (!column_find(columns, y, VIGIL_TYPE_DOUBLE) || !column_find(columns, x, VIGIL_TYPE_DOUBLE))
         return;
     g_autofree char *name = g_strdup_printf("%s(%s,%s)", table, x, y);
@@ -132,7 +132,7 @@ static void add_indexes(Index *index, const char *table, const GArray *columns) 
 
 /* Owned: `statement`, with each $ as a column's name, once for each column of `type`. */
 static char *for_columns(const GArray *columns, VigilType type, const char *statement) {
-    GString *sql = g_string_new(NULL);
+    GString *sql = g_string_new(nullptr);
     g_auto(GStrv) parts = g_strsplit(statement, "$", -1);
     for (guint i = 0; i < columns->len; i++) {
         const VigilColumn *column = &g_array_index(columns, VigilColumn, i);

@@ -19,7 +19,7 @@ typedef struct {
     bool all_rows_read;
 } Verifier;
 
-/* Takes `problem`, or NULL. Returns whether there was one. */
+/* Takes `problem`, or nullptr. Returns whether there was one. */
 static bool report(Verifier *verifier, VigilError *problem) {
     if (!problem)
         return false;
@@ -42,7 +42,7 @@ static void check_pages(Verifier *verifier) {
         report(verifier, vigil_error_new("%s: the index is damaged: %s", index->path, findings[0]));
 }
 
-/* Takes `fault`, or NULL. */
+/* Takes `fault`, or nullptr. */
 static void note_damage(Verifier *verifier, int64_t blob, VigilError *fault) {
     if (fault && !g_hash_table_contains(verifier->damaged, &blob))
         g_hash_table_insert(verifier->damaged, g_memdup2(&blob, sizeof blob),
@@ -53,7 +53,7 @@ static void note_damage(Verifier *verifier, int64_t blob, VigilError *fault) {
 static void check_chunks(Verifier *verifier) {
     Index *index = verifier->index;
     g_autofree uint8_t *bytes = g_malloc(CHUNK_SIZE);
-    g_auto(File) file = {0};
+    g_auto(File) file = {};
     g_autoptr(Cursor) chunks = index_select(index, SELECT_CHUNKS "ORDER BY c.pack, c.offset", "");
     while (index_next(index, chunks)) {
         Chunk chunk = chunk_at(chunks);
@@ -73,7 +73,7 @@ static void check_chunks(Verifier *verifier) {
     report(verifier, index_error(index));
 }
 
-/* Borrowed: what is wrong with the blob in a cell, or NULL. */
+/* Borrowed: what is wrong with the blob in a cell, or nullptr. */
 static const char *check_reference(Verifier *verifier, Cursor *row, int column) {
     VigilHash hash;
     const void *bytes = sqlite3_column_blob(row, column);
@@ -88,9 +88,10 @@ enum { ROWID_COLUMN, LABEL_COLUMN, FIRST_COLUMN };
 
 static void check_row(Verifier *verifier, const char *table, Cursor *row) {
     for (int i = FIRST_COLUMN; i < sqlite3_column_count(row); i++) {
-        const char *fault =
-            sqlite3_column_type(row, i) == SQLITE_BLOB ? check_reference(verifier, row, i) : NULL;
-        const char *label = fault ? cursor_text(row, LABEL_COLUMN) : NULL;
+        const char *fault = sqlite3_column_type(row, i) == SQLITE_BLOB
+                                ? check_reference(verifier, row, i)
+                                : nullptr;
+        const char *label = fault ? cursor_text(row, LABEL_COLUMN) : nullptr;
         if (fault && !verifier->index->error)
             report(verifier,
                    vigil_error_new("table %s, row %lld%s, column %s: %s", table,
@@ -137,7 +138,7 @@ static GArray *finished_packs(const char *folder) {
     for (guint i = packs->len; i-- > 0;) {
         int64_t pack = g_array_index(packs, int64_t, i);
         g_autofree char *marker = pack_marker_path(folder, pack);
-        g_autofree char *path = pack_path(folder, NULL, pack);
+        g_autofree char *path = pack_path(folder, nullptr, pack);
         if (file_size(marker) >= 0 || file_size(path) < 0)
             g_array_remove_index_fast(packs, i);
     }
@@ -148,7 +149,7 @@ static void check_strangers(Verifier *verifier, const GArray *packs) {
     Index *index = verifier->index;
     for (guint i = 0; i < packs->len; i++) {
         int64_t pack = g_array_index(packs, int64_t, i);
-        g_autofree char *path = pack_path(index->folder, NULL, pack);
+        g_autofree char *path = pack_path(index->folder, nullptr, pack);
         if (!pack_is_known(index, pack) && !index->error && file_size(path) >= 0)
             report(verifier, vigil_error_new("%s: the index does not know this pack, and may be an "
                                              "old copy; the pack is left alone",
@@ -160,8 +161,8 @@ static void check_strangers(Verifier *verifier, const GArray *packs) {
 VigilError *vigil_archive_verify(VigilArchive *archive, VigilProblemReceiver receive, void *data,
                                  VigilTally *checked) {
     g_autoptr(GArray) packs = finished_packs(archive->folder); /* before the snapshot */
-    g_autoptr(Index) index = NULL;
-    VIGIL_TRY(index_snapshot(archive->folder, NULL, &index));
+    g_autoptr(Index) index = nullptr;
+    VIGIL_TRY(index_snapshot(archive->folder, nullptr, &index));
     g_auto(GStrv) tables = tables_list(index);
     VIGIL_TRY(index_error(index));
     g_autoptr(GHashTable) damaged =
@@ -174,5 +175,5 @@ VigilError *vigil_archive_verify(VigilArchive *archive, VigilProblemReceiver rec
     if (verifier.all_rows_read)
         check_uses(&verifier);
     check_strangers(&verifier, packs);
-    return NULL;
+    return nullptr;
 }

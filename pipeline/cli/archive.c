@@ -6,14 +6,14 @@
 
 static const Command *const actions[] = {
     &action_import, &action_cat,     &action_export, &action_verify, &action_backup,
-    &action_prune,  &action_compact, &action_move,   NULL,
+    &action_prune,  &action_compact, &action_move,   nullptr,
 };
 
 VigilError *parse_size_option(const char *option, const char *text, int64_t least, int64_t *bytes) {
     if (!text)
-        return NULL;
+        return nullptr;
     VIGIL_TRY(vigil_error_prefix(vigil_size_parse(text, bytes), "%s", option));
-    return *bytes < least ? vigil_error_new("%s: '%s' is too small", option, text) : NULL;
+    return *bytes < least ? vigil_error_new("%s: '%s' is too small", option, text) : nullptr;
 }
 
 static const char *short_name(const Command *action) {
@@ -34,7 +34,7 @@ static int run(const Command *self, int argc, char **argv) {
     }
     for (const Command *const *action = actions; *action; action++) {
         if (strcmp(short_name(*action), argv[1]) == 0) {
-            g_autofree char *title = g_strconcat("vigil ", (*action)->name, NULL);
+            g_autofree char *title = g_strconcat("vigil ", (*action)->name, nullptr);
             g_set_prgname(title);
             return (*action)->run(*action, argc - 1, argv + 1);
         }

@@ -11,29 +11,29 @@ static void complain(const Command *command, const char *problem) {
 
 GStrv cli_parse(const Command *command, const GOptionEntry *entries, const GOptionEntry *more,
                 int argc, char **argv, int min, int max) {
-    g_auto(GStrv) rest = NULL;
+    g_auto(GStrv) rest = nullptr;
     const GOptionEntry remaining[] = {
-        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &rest, NULL, command->arguments},
-        {0},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &rest, nullptr, command->arguments},
+        {},
     };
-    g_autofree char *examples = g_strconcat("Examples:\n", command->examples, NULL);
-    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_autofree char *examples = g_strconcat("Examples:\n", command->examples, nullptr);
+    g_autoptr(GOptionContext) context = g_option_context_new(nullptr);
     g_option_context_set_summary(context, command->summary);
     g_option_context_set_description(context, examples);
     const GOptionEntry *tables[] = {entries, more, remaining};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         if (tables[i])
-            g_option_context_add_main_entries(context, tables[i], NULL);
+            g_option_context_add_main_entries(context, tables[i], nullptr);
 
-    g_autoptr(GError) failure = NULL;
+    g_autoptr(GError) failure = nullptr;
     if (!g_option_context_parse(context, &argc, &argv, &failure)) {
         complain(command, failure->message);
-        return NULL;
+        return nullptr;
     }
     int count = rest ? (int)g_strv_length(rest) : 0;
     if (count < min || (max >= 0 && count > max)) {
         complain(command, count < min ? "an argument is missing" : "too many arguments");
-        return NULL;
+        return nullptr;
     }
     return rest ? g_steal_pointer(&rest) : g_new0(char *, 1);
 }
@@ -53,11 +53,11 @@ VigilError *cli_registry(char *const *folders, VigilRegistry **registry) {
             return error;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool is_plain(const char *text) {
-    static const char *const null_words[] = {"null", "Null", "NULL", NULL};
+    static const char *const null_words[] = {"null", "Null", "NULL", nullptr};
     if (!*text || *text == '-' || g_strv_contains(null_words, text))
         return false;
     for (; *text; text++)

@@ -42,15 +42,15 @@ static int check(const Command *self, int argc, char **argv) {
         RUNNER_SET(runner),
         CLI_PLUGIN_DIR(runner.plugin_dirs),
         {"graph", 0, 0, G_OPTION_ARG_NONE, &graph,
-         "Print the pipeline, with each stream's fields, as DOT", NULL},
-        {0},
+         "Print the pipeline, with each stream's fields, as DOT", nullptr},
+        {},
     };
-    g_auto(GStrv) arguments = cli_parse(self, options, NULL, argc, argv, 1, 1);
+    g_auto(GStrv) arguments = cli_parse(self, options, nullptr, argc, argv, 1, 1);
     if (!arguments)
         return EXIT_USAGE;
     runner.path = arguments[0];
-    VigilRegistry *registry = NULL;
-    VigilPipeline *pipeline = NULL;
+    VigilRegistry *registry = nullptr;
+    VigilPipeline *pipeline = nullptr;
     VigilError *error = runner_build(&runner, &registry, &pipeline);
     if (error)
         return cli_fail(error, EXIT_USAGE);

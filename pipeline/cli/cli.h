@@ -17,10 +17,10 @@ struct Command {
     int (*run)(const Command *self, int argc, char **argv);
 };
 
-/* Parses the options of `entries` and of `more`, which may be NULL, and checks that `min` to `max`
- * arguments remain (-1 for any number). Returns them, owned; or says what is wrong and returns
- * NULL. `--help` prints the help and exits. Use G_OPTION_ARG_FILENAME for every text: it passes
- * bytes through whatever the locale. */
+/* Parses the options of `entries` and of `more`, which may be nullptr, and checks that `min` to
+ * `max` arguments remain (-1 for any number). Returns them, owned; or says what is wrong and
+ * returns nullptr. `--help` prints the help and exits. Use G_OPTION_ARG_FILENAME for every text: it
+ * passes bytes through whatever the locale. */
 GStrv cli_parse(const Command *command, const GOptionEntry *entries, const GOptionEntry *more,
                 int argc, char **argv, int min, int max);
 
@@ -29,12 +29,15 @@ int cli_fail(VigilError *error, int status);
 
 /* The `--plugin-dir` row of an options table; `folders` is a GStrv. */
 #define CLI_PLUGIN_DIR(folders)                                                                    \
-    {                                                                                              \
-        "plugin-dir", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(folders),                               \
-            "Also load the plugins in this folder", "DIR"                                          \
-    }
+    {"plugin-dir",                                                                                 \
+     0,                                                                                            \
+     0,                                                                                            \
+     G_OPTION_ARG_FILENAME_ARRAY,                                                                  \
+     &(folders),                                                                                   \
+     "Also load the plugins in this folder",                                                       \
+     "DIR"}
 
-/* `*registry` is owned, and has the plugins of `folders`, which may be NULL. */
+/* `*registry` is owned, and has the plugins of `folders`, which may be nullptr. */
 VigilError *cli_registry(char *const *folders, VigilRegistry **registry);
 
 /* Owned: `text` as a YAML scalar that stays text, whatever it holds. */

@@ -17,7 +17,7 @@ static const GOptionEntry options[] = {
      "FILE"},
     {"key", 0, 0, G_OPTION_ARG_FILENAME, &key, "push: sign with this Ed25519 private key", "FILE"},
     PRINTER_OPTIONS(printer),
-    {0},
+    {},
 };
 
 static VigilError *push(const Remote *remote, char **arguments, const VigilClusterReceiver *to) {
@@ -33,12 +33,12 @@ static VigilError *status(const Remote *remote, char **arguments, const VigilClu
 
 static VigilError *write_piece(void *unused, const uint8_t *bytes, size_t length) {
     return fwrite(bytes, 1, length, stdout) == length
-               ? NULL
+               ? nullptr
                : vigil_error_new("can't write to standard output");
 }
 
 static VigilError *cat(const Remote *remote, char **arguments, const VigilClusterReceiver *to) {
-    return remote->calls->fetch(remote->cluster, arguments[0], arguments[1], write_piece, NULL);
+    return remote->calls->fetch(remote->cluster, arguments[0], arguments[1], write_piece, nullptr);
 }
 
 static VigilError *forget(const Remote *remote, char **arguments, const VigilClusterReceiver *to) {
@@ -55,7 +55,7 @@ static const struct {
                {"forget", 1, 1, forget}};
 
 static int run(const Command *self, int argc, char **argv) {
-    g_auto(GStrv) arguments = cli_parse(self, options, NULL, argc, argv, 1, -1);
+    g_auto(GStrv) arguments = cli_parse(self, options, nullptr, argc, argv, 1, -1);
     if (!arguments)
         return EXIT_USAGE;
     guint count = g_strv_length(arguments) - 1;
@@ -63,7 +63,7 @@ static int run(const Command *self, int argc, char **argv) {
         if (strcmp(actions[i].name, arguments[0]) != 0 || count < actions[i].least ||
             count > actions[i].most)
             continue;
-        g_auto(Remote) remote = {0};
+        g_auto(Remote) remote = {};
         int opened = remote_open(&remote, urls);
         if (opened != EXIT_DONE)
             return opened;

@@ -6,7 +6,7 @@
 
 static bool describe_named(const VigilPlugin *const *plugins, const char *typed) {
     g_autofree char *name = g_strdelimit(g_strdup(typed), "-", '_');
-    Page page = {0};
+    Page page = {};
     for (; *plugins; plugins++) {
         for (const VigilOperator *const *op = (*plugins)->operators; *op; op++)
             if (g_ascii_strcasecmp((*op)->name, name) == 0)
@@ -19,7 +19,7 @@ static bool describe_named(const VigilPlugin *const *plugins, const char *typed)
 }
 
 static VigilError *inspect(VigilRegistry *registry, const char *name, bool markdown) {
-    g_autofree const VigilPlugin **plugins = NULL;
+    g_autofree const VigilPlugin **plugins = nullptr;
     VIGIL_TRY(vigil_registry_plugins(registry, &plugins));
     if (markdown && g_strcmp0(name, "operators") == 0)
         write_operators_page(plugins);
@@ -31,23 +31,23 @@ static VigilError *inspect(VigilRegistry *registry, const char *name, bool markd
         write_overview(plugins);
     else if (!describe_named(plugins, name))
         return vigil_error_prefix(
-            vigil_registry_operator(registry, name, &(const VigilOperator *){0}), "not a function");
-    return NULL;
+            vigil_registry_operator(registry, name, &(const VigilOperator *){}), "not a function");
+    return nullptr;
 }
 
 static int run(const Command *self, int argc, char **argv) {
-    g_auto(GStrv) folders = NULL;
+    g_auto(GStrv) folders = nullptr;
     gboolean markdown = false;
     const GOptionEntry entries[] = {
         CLI_PLUGIN_DIR(folders),
         {"markdown", 0, 0, G_OPTION_ARG_NONE, &markdown,
-         "Write a whole reference page; NAME is `operators` or `functions`", NULL},
-        {0},
+         "Write a whole reference page; NAME is `operators` or `functions`", nullptr},
+        {},
     };
-    g_auto(GStrv) names = cli_parse(self, entries, NULL, argc, argv, 0, 1);
+    g_auto(GStrv) names = cli_parse(self, entries, nullptr, argc, argv, 0, 1);
     if (!names)
         return EXIT_USAGE;
-    VigilRegistry *registry = NULL;
+    VigilRegistry *registry = nullptr;
     VigilError *error = cli_registry(folders, &registry);
     if (!error)
         error = inspect(registry, names[0], markdown);

@@ -13,7 +13,7 @@
 #define LIST(name) &command_##name,
 
 COMMANDS(DECLARE)
-static const Command *const commands[] = {COMMANDS(LIST) NULL};
+static const Command *const commands[] = {COMMANDS(LIST) nullptr};
 
 static void print_help(FILE *to) {
     fputs("Vigil reads licence plates in cameras, videos and photos, and alerts on listed ones.\n\n"
@@ -30,9 +30,9 @@ static void print_help(FILE *to) {
 
 static int dispatch(int argc, char **argv) {
     const char *name = argv[0];
-    if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, name)) {
+    if (g_strv_contains((const char *[]){"--help", "-h", "help", nullptr}, name)) {
         if (argc > 1 && argv[1][0] != '-')
-            return dispatch(2, (char *[]){argv[1], "--help", NULL});
+            return dispatch(2, (char *[]){argv[1], "--help", nullptr});
         print_help(stdout);
         return EXIT_DONE;
     }
@@ -42,7 +42,7 @@ static int dispatch(int argc, char **argv) {
     }
     for (const Command *const *command = commands; *command; command++) {
         if (strcmp((*command)->name, name) == 0) {
-            g_autofree char *title = g_strconcat("vigil ", name, NULL);
+            g_autofree char *title = g_strconcat("vigil ", name, nullptr);
             g_set_prgname(title);
             return (*command)->run(*command, argc, argv);
         }

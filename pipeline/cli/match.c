@@ -9,7 +9,7 @@
 
 #include "cli.h"
 
-#define MOST_NEIGHBOURS 5
+constexpr int MOST_NEIGHBOURS = 5;
 
 typedef struct {
     GStrv paths, fixed, only;
@@ -32,7 +32,7 @@ static json_t *describe(const VigilWatchlist *list, int index) {
     g_autoptr(VigilListEntry) entry = vigil_watchlist_entry(list, index);
     return json_pack("{si ss ss ss ss so}", "line", entry->line, "entry", entry->text, "note",
                      entry->note, "valid_from", entry->valid_from, "valid_until",
-                     entry->valid_until, "details", json_loads(entry->details, 0, NULL));
+                     entry->valid_until, "details", json_loads(entry->details, 0, nullptr));
 }
 
 static bool has_entry(const json_t *findings, const json_t *finding) {
@@ -174,20 +174,20 @@ static VigilError *consult(const char *path, const VigilListFormat *format,
     }
     json_decref(report);
     vigil_watchlist_unref(list);
-    return NULL;
+    return nullptr;
 }
 
-/* `*pairs` is owned: each NAME=VALUE as two texts, or NULL if there are none. */
+/* `*pairs` is owned: each NAME=VALUE as two texts, or nullptr if there are none. */
 static VigilError *split_pairs(char *const *settings, GStrv *pairs) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     for (char *const *setting = settings; setting && *setting; setting++) {
         g_auto(GStrv) pair = g_strsplit(*setting, "=", 2);
-        if (g_strv_length(pair) != 2 || !g_utf8_validate(*setting, -1, NULL))
+        if (g_strv_length(pair) != 2 || !g_utf8_validate(*setting, -1, nullptr))
             return vigil_error_new("'%s' is not of the form COLUMN=VALUE", *setting);
         g_strv_builder_addv(builder, (const char **)pair);
     }
-    *pairs = settings ? g_strv_builder_end(builder) : NULL;
-    return NULL;
+    *pairs = settings ? g_strv_builder_end(builder) : nullptr;
+    return nullptr;
 }
 
 static VigilError *make_query(const Flags *flags, const char *plate, VigilReading *readings,
@@ -206,13 +206,13 @@ static VigilError *make_query(const Flags *flags, const char *plate, VigilReadin
         readings[query->reading_count++].probability = 1;
     if (flags->time_zone)
         VIGIL_TRY(vigil_time_zone_check(flags->time_zone));
-    return flags->at ? vigil_time_parse(flags->at, flags->time_zone, &query->time) : NULL;
+    return flags->at ? vigil_time_parse(flags->at, flags->time_zone, &query->time) : nullptr;
 }
 
 static int match_all(const Flags *flags, const char *plate) {
     VigilReading readings[VIGIL_MAX_READINGS];
     VigilListQuery query;
-    g_auto(GStrv) fixed = NULL, only = NULL;
+    g_auto(GStrv) fixed = nullptr, only = nullptr;
     VigilError *error;
     if ((error = make_query(flags, plate, readings, &query)) ||
         (error = split_pairs(flags->fixed, &fixed)) || (error = split_pairs(flags->only, &only)))
@@ -232,29 +232,30 @@ static int match_all(const Flags *flags, const char *plate) {
 }
 
 static int run(const Command *self, int argc, char **argv) {
-    g_auto(Flags) flags = {0};
+    g_auto(Flags) flags = {};
     const GOptionEntry entries[] = {
         {"watchlist", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags.paths,
          "A list to look in; may be repeated", "FILE"},
-        {"exact", 0, 0, G_OPTION_ARG_NONE, &flags.exact, "Match as a gate would", NULL},
+        {"exact", 0, 0, G_OPTION_ARG_NONE, &flags.exact, "Match as a gate would", nullptr},
         {"at", 0, 0, G_OPTION_ARG_FILENAME, &flags.at, "When it is seen (default: now)", "TIME"},
         {"time-zone", 0, 0, G_OPTION_ARG_FILENAME, &flags.time_zone,
          "The camera's time zone (default: UTC)", "NAME"},
-        {"json", 0, 0, G_OPTION_ARG_NONE, &flags.json, "One JSON object for each list", NULL},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &flags.json, "One JSON object for each list", nullptr},
         {"column", 0, 0, G_OPTION_ARG_FILENAME, &flags.column,
          "The heading or number of the plates' column", "COLUMN"},
-        {"day-first", 0, 0, G_OPTION_ARG_NONE, &flags.day_first, "01/02/2027 is in February", NULL},
+        {"day-first", 0, 0, G_OPTION_ARG_NONE, &flags.day_first, "01/02/2027 is in February",
+         nullptr},
         {"month-first", 0, 0, G_OPTION_ARG_NONE, &flags.month_first, "01/02/2027 is in January",
-         NULL},
+         nullptr},
         {"fixed", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags.fixed,
          "A column of a fixed-width file; may be repeated", "NAME=FIRST-LAST"},
         {"only", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags.only,
          "Only rows with this value; may be repeated", "COLUMN=VALUE"},
         {"query", 0, 0, G_OPTION_ARG_FILENAME, &flags.query,
          "The SELECT that gives the rows of a SQLite file", "SQL"},
-        {0},
+        {},
     };
-    g_auto(GStrv) words = cli_parse(self, entries, NULL, argc, argv, 1, -1);
+    g_auto(GStrv) words = cli_parse(self, entries, nullptr, argc, argv, 1, -1);
     if (!words)
         return EXIT_USAGE;
     g_autofree char *plate = g_strjoinv(" ", words);

@@ -13,7 +13,7 @@
 static VigilError *check_name(const char *name) {
     static const char *const meson_targets[] = {
         "all",   "benchmark", "clean",       "coverage", "dist",      "distcheck", "install",
-        "phony", "PHONY",     "reconfigure", "test",     "uninstall", NULL};
+        "phony", "PHONY",     "reconfigure", "test",     "uninstall", nullptr};
     if (!g_regex_match_simple("\\A[A-Za-z][A-Za-z0-9_]{0,47}\\z", name, G_REGEX_RAW, 0))
         return vigil_error_new(
             "'%s' can't name an operator; use up to 48 letters, digits, _ and -, "
@@ -22,24 +22,24 @@ static VigilError *check_name(const char *name) {
     if (g_strv_contains(meson_targets, name))
         return vigil_error_new("Meson keeps the name '%s' for itself; choose another", name);
 
-    VigilRegistry *registry = NULL;
-    const VigilOperator *op = NULL;
-    VIGIL_TRY(cli_registry(NULL, &registry));
+    VigilRegistry *registry = nullptr;
+    const VigilOperator *op = nullptr;
+    VIGIL_TRY(cli_registry(nullptr, &registry));
     vigil_error_free(vigil_registry_operator(registry, name, &op));
     vigil_registry_free(registry);
     return op ? vigil_error_new("there is already an operator '%s'; choose another name", name)
-              : NULL;
+              : nullptr;
 }
 
 static VigilError *make_folder(const char *path) {
-    return mkdir(path, 0777) == 0 ? NULL : vigil_error_new("%s: %s", path, g_strerror(errno));
+    return mkdir(path, 0777) == 0 ? nullptr : vigil_error_new("%s: %s", path, g_strerror(errno));
 }
 
 static VigilError *write_file(const char *path, const void *bytes, size_t length) {
-    g_autoptr(GError) failure = NULL;
+    g_autoptr(GError) failure = nullptr;
     if (!g_file_set_contents(path, bytes, (gssize)length, &failure))
         return vigil_error_new("%s: %s", path, failure->message);
-    return NULL;
+    return nullptr;
 }
 
 static GString *filled_in(const char *text, const char *name) {
@@ -50,21 +50,21 @@ static GString *filled_in(const char *text, const char *name) {
 
 /* `part` is a path in the template; a folder's is empty or ends with a slash. */
 static VigilError *copy_template(const char *part, const char *folder, const char *name) {
-    g_autofree char *resource = g_strconcat(TEMPLATE, part, NULL);
-    g_autofree char *target = g_strconcat(folder, "/", part, NULL);
+    g_autofree char *resource = g_strconcat(TEMPLATE, part, nullptr);
+    g_autofree char *target = g_strconcat(folder, "/", part, nullptr);
     g_autoptr(GString) path = filled_in(target, name);
-    g_autoptr(GBytes) contents = g_resources_lookup_data(resource, 0, NULL);
+    g_autoptr(GBytes) contents = g_resources_lookup_data(resource, 0, nullptr);
     if (contents) {
-        g_autoptr(GString) text = filled_in(g_bytes_get_data(contents, NULL), name);
+        g_autoptr(GString) text = filled_in(g_bytes_get_data(contents, nullptr), name);
         return write_file(path->str, text->str, text->len);
     }
     VIGIL_TRY(make_folder(path->str));
-    g_auto(GStrv) children = g_resources_enumerate_children(resource, 0, NULL);
+    g_auto(GStrv) children = g_resources_enumerate_children(resource, 0, nullptr);
     for (char **child = children; child && *child; child++) {
-        g_autofree char *inner = g_strconcat(part, *child, NULL);
+        g_autofree char *inner = g_strconcat(part, *child, nullptr);
         VIGIL_TRY(copy_template(inner, folder, name));
     }
-    return NULL;
+    return nullptr;
 }
 
 /* An evenly grey JPEG, for the template's case to replay. */
@@ -72,10 +72,10 @@ static VigilError *write_frame(const char *folder, const char *name, uint8_t lev
     uint8_t pixels[48][64];
     memset(pixels, level, sizeof pixels);
     VigilPlanes planes = {VIGIL_PLANES_GREY, 64, 48, {pixels[0]}, {64}};
-    VigilBlob *frame = NULL, *jpeg = NULL;
-    const uint8_t *bytes = NULL;
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    VIGIL_TRY(vigil_frame_wrap(&planes, NULL, NULL, &frame));
+    VigilBlob *frame = nullptr, *jpeg = nullptr;
+    const uint8_t *bytes = nullptr;
+    g_autofree char *path = g_build_filename(folder, name, nullptr);
+    VIGIL_TRY(vigil_frame_wrap(&planes, nullptr, nullptr, &frame));
     VigilError *error = vigil_frame_jpeg(frame, &jpeg);
     if (!error)
         error = vigil_blob_bytes(jpeg, &bytes);
@@ -87,7 +87,7 @@ static VigilError *write_frame(const char *folder, const char *name, uint8_t lev
 }
 
 static VigilError *write_plugin(const char *folder, const char *name) {
-    g_autofree char *frames = g_build_filename(folder, "tests", "frames", NULL);
+    g_autofree char *frames = g_build_filename(folder, "tests", "frames", nullptr);
     VIGIL_TRY(copy_template("", folder, name));
     VIGIL_TRY(make_folder(frames));
     VIGIL_TRY(write_frame(frames, "1-noon.jpg", 180));
@@ -96,7 +96,7 @@ static VigilError *write_plugin(const char *folder, const char *name) {
 }
 
 static int run(const Command *self, int argc, char **argv) {
-    g_auto(GStrv) words = cli_parse(self, NULL, NULL, argc, argv, 2, 2);
+    g_auto(GStrv) words = cli_parse(self, nullptr, nullptr, argc, argv, 2, 2);
     if (!words)
         return EXIT_USAGE;
     if (strcmp(words[0], "plugin") != 0)

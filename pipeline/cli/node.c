@@ -19,15 +19,15 @@ static const GOptionEntry options[] = {
      "Where pushes are kept (default: in the XDG state folder)", "DIR"},
     {"threads", 0, 0, G_OPTION_ARG_INT, &threads, "Workers (default: one for each core)", "N"},
     CLI_PLUGIN_DIR(plugin_dirs),
-    {0},
+    {},
 };
 
-static bool should_stop(void) {
+static bool should_stop() {
     return signals_stop() != 0;
 }
 
 static int run(const Command *self, int argc, char **argv) {
-    g_auto(GStrv) arguments = cli_parse(self, options, NULL, argc, argv, 0, 0);
+    g_auto(GStrv) arguments = cli_parse(self, options, nullptr, argc, argv, 0, 0);
     if (!arguments)
         return EXIT_USAGE;
     const VigilClusterCalls *calls;
@@ -37,10 +37,10 @@ static int run(const Command *self, int argc, char **argv) {
     if (!name)
         name = g_strdup(g_get_host_name());
     if (!folder)
-        folder = g_build_filename(g_get_user_state_dir(), "vigil", "nodes", name, NULL);
-    g_autofree char *state = g_canonicalize_filename(folder, NULL);
-    g_autofree char *served =
-        archive ? g_canonicalize_filename(archive, NULL) : g_build_filename(state, "archive", NULL);
+        folder = g_build_filename(g_get_user_state_dir(), "vigil", "nodes", name, nullptr);
+    g_autofree char *state = g_canonicalize_filename(folder, nullptr);
+    g_autofree char *served = archive ? g_canonicalize_filename(archive, nullptr)
+                                      : g_build_filename(state, "archive", nullptr);
 
     /* A pushed config is the same for every node, and learns these from its environment. */
     g_setenv("NATS_URL", urls, true);

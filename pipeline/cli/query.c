@@ -20,7 +20,7 @@ static VigilError *final_sql(const Asker *asker, const char *argument, const Sho
     if (short_form_is_used(form))
         return vigil_error_new("these options go with the name of a table, not with SQL");
     *sql = g_strdup(argument ? argument : list_tables);
-    return NULL;
+    return nullptr;
 }
 
 static int change(const Asker *asker, const char *sql, RowSink *sink) {
@@ -34,9 +34,9 @@ static int change(const Asker *asker, const char *sql, RowSink *sink) {
 }
 
 static int run(const Command *self, int argc, char **argv) {
-    g_auto(Asker) asker = {0};
-    g_auto(Printer) printer = {0};
-    g_auto(ShortForm) form = {0};
+    g_auto(Asker) asker = {};
+    g_auto(Printer) printer = {};
+    g_auto(ShortForm) form = {};
     gboolean writes = false, print_sql = false;
     const GOptionEntry entries[] = {
         PRINTER_OPTIONS(printer),
@@ -57,9 +57,9 @@ static int run(const Command *self, int argc, char **argv) {
         {"print-sql", 0, 0, G_OPTION_ARG_NONE, &print_sql, "Print the SQL instead of running it"},
         CLUSTER_OPTION(asker.cluster),
         CLI_PLUGIN_DIR(asker.plugin_dirs),
-        {0},
+        {},
     };
-    g_auto(GStrv) arguments = cli_parse(self, entries, NULL, argc, argv, 0, 2);
+    g_auto(GStrv) arguments = cli_parse(self, entries, nullptr, argc, argv, 0, 2);
     if (!arguments)
         return EXIT_USAGE;
     const char *folder, *question;
@@ -71,7 +71,7 @@ static int run(const Command *self, int argc, char **argv) {
     int status = asker_open(&asker, folder, writes ? VIGIL_ARCHIVE_CREATE : VIGIL_ARCHIVE_READ);
     if (status != EXIT_DONE)
         return status;
-    g_autofree char *sql = NULL;
+    g_autofree char *sql = nullptr;
     error = final_sql(&asker, question, &form, &sql);
     if (error)
         return cli_fail(error, EXIT_USAGE);

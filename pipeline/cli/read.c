@@ -78,38 +78,38 @@ static VigilError *receive(const Still *still, void *data) {
     (output->json ? print_json : print_text)(still);
     if (fflush(stdout) != 0)
         return vigil_error_new("standard output: %s", g_strerror(errno));
-    return output->draw ? draw(output, still) : NULL;
+    return output->draw ? draw(output, still) : nullptr;
 }
 
 /* A folder stands for its JPEGs. Anything else is left for the source to open or complain of. */
 static VigilError *add_files(GPtrArray *files, const char *path) {
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    g_autoptr(GDir) folder = g_dir_open(path, 0, nullptr);
     if (!folder) {
         g_ptr_array_add(files, g_strdup(path));
-        return NULL;
+        return nullptr;
     }
     GPtrArray *found = g_ptr_array_new();
     for (const char *name = g_dir_read_name(folder); name; name = g_dir_read_name(folder)) {
         g_autofree char *lower = g_ascii_strdown(name, -1);
         if (name[0] != '.' && (g_str_has_suffix(lower, ".jpg") || g_str_has_suffix(lower, ".jpeg")))
-            g_ptr_array_add(found, g_build_filename(path, name, NULL));
+            g_ptr_array_add(found, g_build_filename(path, name, nullptr));
     }
     const bool empty = found->len == 0;
     g_ptr_array_sort(found, vigil_text_order);
     g_ptr_array_extend_and_steal(files, found);
-    return empty ? vigil_error_new("%s: the folder has no JPEG files", path) : NULL;
+    return empty ? vigil_error_new("%s: the folder has no JPEG files", path) : nullptr;
 }
 
 static int run(const Command *self, int argc, char **argv) {
-    g_autoptr(GHashTable) drawn = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autofree char *folder = NULL;
+    g_autoptr(GHashTable) drawn = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
+    g_autofree char *folder = nullptr;
     Output output = {.drawn = drawn};
     g_auto(Stills) stills = {
         .files = g_ptr_array_new_with_free_func(g_free), .receive = receive, .data = &output};
     const GOptionEntry entries[] = {
-        {"json", 0, 0, G_OPTION_ARG_NONE, &output.json, "One JSON object for each image", NULL},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &output.json, "One JSON object for each image", nullptr},
         {"draw", 0, 0, G_OPTION_ARG_FILENAME, &folder, "Save annotated pictures here", "DIR"},
-        {0},
+        {},
     };
     g_autofree GOptionEntry *shared = stills_options(&stills);
     g_auto(GStrv) paths = cli_parse(self, entries, shared, argc, argv, 1, -1);

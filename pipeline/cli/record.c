@@ -32,14 +32,14 @@ static char *write_config(const char *source, const char *folder, const Choices 
     add_option(yaml, "start", choices->start);
     add_option(yaml, "fps", choices->fps);
     add_option(yaml, "time_zone", choices->time_zone);
-    add_option(yaml, "follow", choices->follow ? "true" : NULL);
+    add_option(yaml, "follow", choices->follow ? "true" : nullptr);
     g_string_append(yaml, "  archive:\n    from: camera.recording\n    table: frames\n");
     add_option(yaml, "folder", folder);
     return g_string_free(yaml, false);
 }
 
 static int run(const Command *self, int argc, char **argv) {
-    g_auto(Choices) choices = {0};
+    g_auto(Choices) choices = {};
     const GOptionEntry entries[] = {
         {"duration", 0, 0, G_OPTION_ARG_FILENAME, &choices.duration,
          "Stop after this long, such as 90s or 2h", "LENGTH"},
@@ -52,14 +52,14 @@ static int run(const Command *self, int argc, char **argv) {
         {"time-zone", 0, 0, G_OPTION_ARG_FILENAME, &choices.time_zone,
          "The camera's time zone, such as Europe/Madrid", "ZONE"},
         {"follow", 0, 0, G_OPTION_ARG_NONE, &choices.follow,
-         "Keep watching a folder for new pictures", NULL},
-        {0},
+         "Keep watching a folder for new pictures", nullptr},
+        {},
     };
-    g_auto(GStrv) arguments = cli_parse(self, entries, NULL, argc, argv, 2, 2);
+    g_auto(GStrv) arguments = cli_parse(self, entries, nullptr, argc, argv, 2, 2);
     if (!arguments)
         return EXIT_USAGE;
 
-    g_free(vigil_camera_name(arguments[0], NULL)); /* its password is a secret from here on */
+    g_free(vigil_camera_name(arguments[0], nullptr)); /* its password is a secret from here on */
     g_autofree char *yaml = write_config(arguments[0], arguments[1], &choices);
     return runner_run(&(Runner){.yaml = yaml});
 }

@@ -2,14 +2,14 @@
 #include "running/runner.h"
 
 static int run(const Command *self, int argc, char **argv) {
-    g_auto(Runner) runner = {0};
+    g_auto(Runner) runner = {};
     gboolean test_alert = false;
     const GOptionEntry common[] = RUNNER_OPTIONS(runner);
     const GOptionEntry options[] = {
         RUNNER_SET(runner),
         {"test-alert", 0, 0, G_OPTION_ARG_NONE, &test_alert,
-         "Send a made-up alert to each sink instead of running", NULL},
-        {0},
+         "Send a made-up alert to each sink instead of running", nullptr},
+        {},
     };
     g_auto(GStrv) arguments = cli_parse(self, options, common, argc, argv, 1, 1);
     if (!arguments)

@@ -5,7 +5,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#define SAME_PLACE 0.3 /* box overlap; people box a plate more and less tightly */
+constexpr double SAME_PLACE = 0.3; /* box overlap; people box a plate more and less tightly */
 
 typedef enum { RIGHT, WRONG, UNREADABLE, MISSED, FOUND, OTHER, VERDICTS } Verdict;
 
@@ -21,7 +21,7 @@ static const struct {
 };
 
 static const double band_starts[] = {0, 0.5, 0.8, 0.95, 0.99};
-#define BANDS ((int)G_N_ELEMENTS(band_starts))
+constexpr int BANDS = G_N_ELEMENTS(band_starts);
 
 typedef struct {
     const Labels *labels;
@@ -82,7 +82,7 @@ static VigilError *count(Score *score, const Still *still, const Plate *label, c
         score->strict += g_str_equal(label->text, read->text);
     }
     if (verdict == RIGHT || verdict == FOUND)
-        return NULL;
+        return nullptr;
     return sheet_add(&score->sheet, still, verdicts[verdict].name, label, read);
 }
 
@@ -106,13 +106,13 @@ static VigilError *receive(const Still *still, void *data) {
             Plate read;
             if (is_read(still, label) == (pass == 0))
                 VIGIL_TRY(
-                    count(score, still, label, claim(unclaimed, label, &read) ? &read : NULL));
+                    count(score, still, label, claim(unclaimed, label, &read) ? &read : nullptr));
         }
     }
     for (unsigned i = 0; i < unclaimed->len; i++)
         if (g_array_index(unclaimed, Plate, i).text[0])
-            VIGIL_TRY(count(score, still, NULL, &g_array_index(unclaimed, Plate, i)));
-    return NULL;
+            VIGIL_TRY(count(score, still, nullptr, &g_array_index(unclaimed, Plate, i)));
+    return nullptr;
 }
 
 static void print_json(const Score *score) {
@@ -161,18 +161,18 @@ static void print_text(const Score *score) {
 
 static int run(const Command *self, int argc, char **argv) {
     gboolean json = FALSE;
-    g_autofree char *split = NULL;
-    g_autofree char *sheet = NULL;
-    g_auto(Labels) labels = {0};
+    g_autofree char *split = nullptr;
+    g_autofree char *sheet = nullptr;
+    g_auto(Labels) labels = {};
     g_autoptr(GString) figures = g_string_new("");
     Score score = {.labels = &labels, .sheet.figures = figures};
     g_auto(Stills) stills = {.receive = receive, .data = &score};
     const GOptionEntry entries[] = {
-        {"json", 0, 0, G_OPTION_ARG_NONE, &json, "The figures as one JSON object", NULL},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &json, "The figures as one JSON object", nullptr},
         {"split", 0, 0, G_OPTION_ARG_FILENAME, &split, "Only the lines with this `split`", "NAME"},
         {"sheet", 0, 0, G_OPTION_ARG_FILENAME, &sheet,
          "Where to save the mistakes (default: vigil-mistakes.html)", "FILE"},
-        {0},
+        {},
     };
     g_autofree GOptionEntry *shared = stills_options(&stills);
     g_auto(GStrv) folder = cli_parse(self, entries, shared, argc, argv, 1, 1);

@@ -32,11 +32,11 @@ static void select_present(GString *sql, const GArray *columns, const char *cons
 static VigilError *require_time(GString *sql, const char *typed, bool end) {
     VigilValue time = {VIGIL_TYPE_TIME};
     if (!typed)
-        return NULL;
+        return nullptr;
     VIGIL_TRY(
         vigil_error_prefix(parse_moment(typed, end, &time.time), end ? "--until" : "--since"));
     g_string_append_printf(sql, " AND time %s %s", end ? "<=" : ">=", sql_value(&time));
-    return NULL;
+    return nullptr;
 }
 
 /* Lists are matched here and not in SQL, against every visit. Those rows end with the readings,
@@ -44,23 +44,23 @@ static VigilError *require_time(GString *sql, const char *typed, bool end) {
 static VigilError *write_sql(const Asker *asker, const Search *search, const char *plate,
                              bool every_column, GString *sql) {
     const char *table = search->table ? search->table : "visits";
-    g_autoptr(GArray) columns = NULL;
+    g_autoptr(GArray) columns = nullptr;
     VIGIL_TRY(asker_describe(asker, table, &columns));
     VigilPlateSearch found = {"plate IS NOT NULL"};
     if (plate)
         VIGIL_TRY(vigil_archive_plate_search(table, plate, search->exact, &found));
     g_string_append(sql, "SELECT time, camera, plate");
-    select_present(sql, columns, (const char *[]){"confidence", "direction", "id", NULL});
+    select_present(sql, columns, (const char *[]){"confidence", "direction", "id", nullptr});
     if (search->watchlists) {
         size_t without_readings = sql->len;
-        select_present(sql, columns, (const char *[]){"readings", NULL});
+        select_present(sql, columns, (const char *[]){"readings", nullptr});
         g_string_append(sql, sql->len == without_readings ? ", NULL AS readings" : "");
     } else {
         g_string_append_printf(sql, ", %s AS \"match\"", found.match);
         if (every_column)
             select_present(sql, columns,
                            (const char *[]){"first_seen", "last_seen", "zone", "file", "position",
-                                            "box", "frame", "crop", NULL});
+                                            "box", "frame", "crop", nullptr});
     }
     g_string_append_printf(sql, " FROM %s WHERE %s", sql_name(table), found.condition);
     for (char **camera = search->cameras; camera && *camera; camera++)
@@ -71,7 +71,7 @@ static VigilError *write_sql(const Asker *asker, const Search *search, const cha
     g_string_append(sql, " ORDER BY time DESC");
     if (search->limit && !search->watchlists)
         g_string_append_printf(sql, " LIMIT %d", search->limit);
-    return NULL;
+    return nullptr;
 }
 
 static const VigilColumn match_columns[] = {{"match", VIGIL_TYPE_TEXT},
@@ -138,7 +138,7 @@ static VigilError *match_row(void *data, const VigilValue *row) {
     const VigilValue *plate = &row[matcher->plate_column], *others = &row[matcher->readings_column];
     VigilReading readings[VIGIL_MAX_READINGS];
     int count =
-        vigil_readings_parse(others->type == VIGIL_TYPE_TEXT ? others->text : NULL, readings);
+        vigil_readings_parse(others->type == VIGIL_TYPE_TEXT ? others->text : nullptr, readings);
     /* A plate that was corrected since counts for more than what was read. */
     VigilReading stored = {.probability = 1};
     if (plate->type == VIGIL_TYPE_TEXT && vigil_plate_normalise(plate->text, stored.text) &&
@@ -153,7 +153,7 @@ static VigilError *match_row(void *data, const VigilValue *row) {
         for (int k = 0; k < found && !matcher->has_enough; k++)
             VIGIL_TRY(pass_match(matcher, row, matcher->lists->pdata[i], &matches[k]));
     }
-    return NULL;
+    return nullptr;
 }
 
 static int ask_with_lists(const Asker *asker, const Search *search, const char *sql, RowSink next) {
@@ -162,7 +162,7 @@ static int ask_with_lists(const Asker *asker, const Search *search, const char *
         g_ptr_array_new_with_free_func((GDestroyNotify)vigil_watchlist_unref);
     for (char **path = search->watchlists; *path; path++) {
         VigilWatchlist *list;
-        VigilError *error = vigil_watchlist_load(*path, NULL, &list);
+        VigilError *error = vigil_watchlist_load(*path, nullptr, &list);
         if (error)
             return cli_fail(error, EXIT_USAGE);
         vigil_watchlist_warn(list, WARNINGS);
@@ -174,9 +174,9 @@ static int ask_with_lists(const Asker *asker, const Search *search, const char *
 }
 
 static int run(const Command *self, int argc, char **argv) {
-    g_auto(Asker) asker = {0};
-    g_auto(Printer) printer = {0};
-    g_auto(Search) search = {0};
+    g_auto(Asker) asker = {};
+    g_auto(Printer) printer = {};
+    g_auto(Search) search = {};
     const GOptionEntry entries[] = {
         {"watchlist", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &search.watchlists,
          "Find the plates that this list has today", "FILE"},
@@ -190,9 +190,9 @@ static int run(const Command *self, int argc, char **argv) {
          "TABLE"},
         PRINTER_OPTIONS(printer),
         CLUSTER_OPTION(asker.cluster),
-        {0},
+        {},
     };
-    g_auto(GStrv) arguments = cli_parse(self, entries, NULL, argc, argv, 0, 2);
+    g_auto(GStrv) arguments = cli_parse(self, entries, nullptr, argc, argv, 0, 2);
     if (!arguments)
         return EXIT_USAGE;
     const char *folder, *plate;
@@ -204,7 +204,7 @@ static int run(const Command *self, int argc, char **argv) {
     int status = asker_open(&asker, folder, VIGIL_ARCHIVE_READ);
     if (status != EXIT_DONE)
         return status;
-    g_autoptr(GString) sql = g_string_new(NULL);
+    g_autoptr(GString) sql = g_string_new(nullptr);
     error = write_sql(&asker, &search, plate, printer.json || printer.csv, sql);
     if (error)
         return cli_fail(error, EXIT_USAGE);

@@ -4,17 +4,17 @@
 #include <vigil/archive.h>
 
 static void add_option(GString *yaml, const char *name, const char *value) {
-    g_autofree char *text = value ? cli_yaml_text(value) : NULL;
+    g_autofree char *text = value ? cli_yaml_text(value) : nullptr;
     if (text)
         g_string_append_printf(yaml, "    %s: %s\n", name, text);
 }
 
 static int run(const Command *self, int argc, char **argv) {
-    g_autofree char *listen = NULL;
-    g_autofree char *token = NULL;
-    g_autofree char *certificate = NULL;
-    g_autofree char *key = NULL;
-    g_auto(GStrv) watchlists = NULL;
+    g_autofree char *listen = nullptr;
+    g_autofree char *token = nullptr;
+    g_autofree char *certificate = nullptr;
+    g_autofree char *key = nullptr;
+    g_auto(GStrv) watchlists = nullptr;
     const GOptionEntry entries[] = {
         {"web", 0, 0, G_OPTION_ARG_FILENAME, &listen, "Where to listen (default: 8080)",
          "[ADDRESS:]PORT"},
@@ -25,9 +25,9 @@ static int run(const Command *self, int argc, char **argv) {
         {"tls-certificate", 0, 0, G_OPTION_ARG_FILENAME, &certificate,
          "Serve HTTPS with this PEM file", "FILE"},
         {"tls-key", 0, 0, G_OPTION_ARG_FILENAME, &key, "Its private key, if that is apart", "FILE"},
-        {0},
+        {},
     };
-    g_auto(GStrv) folder = cli_parse(self, entries, NULL, argc, argv, 1, 1);
+    g_auto(GStrv) folder = cli_parse(self, entries, nullptr, argc, argv, 1, 1);
     if (!folder)
         return EXIT_USAGE;
     if (!vigil_archive_exists(folder[0]))

@@ -15,28 +15,28 @@ typedef struct {
 
 /* A folder stands for the YAML files in it. */
 static VigilError *add_cases(const char *path, GPtrArray *cases) {
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    g_autoptr(GDir) folder = g_dir_open(path, 0, nullptr);
     if (!folder) {
         g_ptr_array_add(cases, g_strdup(path));
-        return NULL;
+        return nullptr;
     }
     GPtrArray *found = g_ptr_array_new_with_free_func(g_free);
     for (const char *name; (name = g_dir_read_name(folder));)
         if (g_regex_match_simple("^[^.].*\\.ya?ml$", name, G_REGEX_CASELESS | G_REGEX_RAW, 0))
-            g_ptr_array_add(found, g_build_filename(path, name, NULL));
+            g_ptr_array_add(found, g_build_filename(path, name, nullptr));
     g_ptr_array_sort(found, vigil_text_order);
     bool empty = found->len == 0;
     g_ptr_array_extend_and_steal(cases, found);
-    return empty ? vigil_error_new("%s: the folder holds no case (no .yaml file)", path) : NULL;
+    return empty ? vigil_error_new("%s: the folder holds no case (no .yaml file)", path) : nullptr;
 }
 
 static VigilError *try_case(const Options *options, const char *path, GPtrArray *problems,
                             bool *updated) {
-    g_auto(Case) test = {0};
+    g_auto(Case) test = {};
     VIGIL_TRY(case_load(path, &test));
-    VigilRegistry *registry = NULL; /* a new one, since a config's aliases stay in it */
+    VigilRegistry *registry = nullptr; /* a new one, since a config's aliases stay in it */
     VIGIL_TRY(cli_registry(options->plugin_dirs, &registry));
-    g_autoptr(GArray) results = NULL;
+    g_autoptr(GArray) results = nullptr;
     VigilError *error = case_run(&test, registry, options->threads, &results, problems);
     vigil_registry_free(registry);
     if (error || problems->len)
@@ -49,7 +49,7 @@ static VigilError *try_case(const Options *options, const char *path, GPtrArray 
     g_ptr_array_set_size(problems, 0);
     VIGIL_TRY(expected_write(&test, results));
     *updated = true;
-    return NULL;
+    return nullptr;
 }
 
 static void print_line(const char *start, const char *text) {
@@ -107,18 +107,18 @@ static int run_all(const Options *options, char *const *paths) {
 }
 
 static int run(const Command *self, int argc, char **argv) {
-    Options options = {0};
+    Options options = {};
     const GOptionEntry entries[] = {
         {"update", 0, 0, G_OPTION_ARG_NONE, &options.update,
-         "Take the output as right, and rewrite each expected file that differs", NULL},
+         "Take the output as right, and rewrite each expected file that differs", nullptr},
         {"tap", 0, 0, G_OPTION_ARG_NONE, &options.tap, "Report in the Test Anything Protocol",
-         NULL},
+         nullptr},
         {"threads", 0, 0, G_OPTION_ARG_INT, &options.threads,
          "Workers (default: one for each core)", "N"},
         CLI_PLUGIN_DIR(options.plugin_dirs),
-        {0},
+        {},
     };
-    g_auto(GStrv) paths = cli_parse(self, entries, NULL, argc, argv, 1, -1);
+    g_auto(GStrv) paths = cli_parse(self, entries, nullptr, argc, argv, 1, -1);
     int status = paths ? run_all(&options, paths) : EXIT_USAGE;
     g_strfreev(options.plugin_dirs);
     return status;

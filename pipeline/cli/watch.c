@@ -8,11 +8,10 @@ static Watch watch;
 static gboolean print_config, test_alert;
 
 #define TEXT(name, member, help, shown)                                                            \
-    { name, 0, 0, G_OPTION_ARG_FILENAME, &watch.member, help, shown }
+    {name, 0, 0, G_OPTION_ARG_FILENAME, &watch.member, help, shown}
 #define LIST(name, member, help, shown)                                                            \
-    { name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &watch.member, help, shown }
-#define FLAG(name, variable, help)                                                                 \
-    { name, 0, 0, G_OPTION_ARG_NONE, &(variable), help, NULL }
+    {name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &watch.member, help, shown}
+#define FLAG(name, variable, help) {name, 0, 0, G_OPTION_ARG_NONE, &(variable), help, nullptr}
 
 static const GOptionEntry options[] = {
     LIST("watchlist", watchlists, "Alert on the plates in this list; may be repeated", "FILE"),
@@ -50,7 +49,7 @@ static const GOptionEntry options[] = {
 
     FLAG("print-config", print_config, "Print the config that this would run"),
     FLAG("test-alert", test_alert, "Send a made-up alert to each sink instead of running"),
-    {0},
+    {},
 };
 
 /* Other users of the machine can see a command line, but not its environment. */
@@ -59,7 +58,7 @@ static void default_from_environment(char **secret, const char *variable) {
         *secret = g_strdup(g_getenv(variable));
 }
 
-static VigilError *check_options(void) {
+static VigilError *check_options() {
     if ((watch.keep_for || watch.max_size) && !watch.archive)
         return vigil_error_new("--keep-for and --max-size need --archive");
     if ((watch.unlisted || watch.exact || watch.cool_down) && !watch.watchlists)
@@ -70,11 +69,11 @@ static VigilError *check_options(void) {
                                watch.zones);
     if (watch.webhooks && !watch.watchlists && !test_alert)
         vigil_log(VIGIL_LOG_WARNING, "a webhook gets only alerts, and there is no --watchlist");
-    return NULL;
+    return nullptr;
 }
 
 static int run(const Command *self, int argc, char **argv) {
-    g_auto(Runner) runner = {0};
+    g_auto(Runner) runner = {};
     const GOptionEntry common[] = RUNNER_OPTIONS(runner);
     watch.sources = cli_parse(self, options, common, argc, argv, 1, -1);
     if (!watch.sources)
@@ -83,7 +82,7 @@ static int run(const Command *self, int argc, char **argv) {
     default_from_environment(&watch.webhook_secret, "VIGIL_WEBHOOK_SECRET");
     default_from_environment(&watch.token, "VIGIL_TOKEN");
 
-    g_autofree char *yaml = NULL;
+    g_autofree char *yaml = nullptr;
     VigilError *error = check_options();
     if (!error)
         error = watch_config(&watch, print_config, &yaml);

@@ -18,8 +18,8 @@ typedef struct Attachment {
 struct VigilBlob {
     atomic_int references;
     uint64_t length;
-    _Atomic(const uint8_t *) bytes;  /* with a backend: NULL until loaded, and then our own */
-    const VigilBlobBackend *backend; /* NULL for bytes that were given */
+    _Atomic(const uint8_t *) bytes;  /* with a backend: nullptr until loaded, and then our own */
+    const VigilBlobBackend *backend; /* nullptr for bytes that were given */
     VigilRelease release;
     void *data;
     _Atomic(Attachment *) attachments; /* only ever prepended to, so readers need no lock */
@@ -50,7 +50,7 @@ VigilBlob *vigil_blob_new(const char *media_type, const void *bytes, size_t leng
 
 VigilBlob *vigil_blob_lazy(const char *media_type, uint64_t length, const VigilBlobBackend *backend,
                            void *data) {
-    VigilBlob *blob = allocate(media_type, length, NULL, backend->release, data);
+    VigilBlob *blob = allocate(media_type, length, nullptr, backend->release, data);
     blob->backend = backend;
     return blob;
 }
@@ -105,17 +105,17 @@ VigilError *vigil_blob_read(VigilBlob *blob, uint64_t offset, void *buffer, size
         return vigil_error_new("%zu bytes at %" PRIu64 " lie past the end of a blob of %" PRIu64,
                                length, offset, blob->length);
     if (!length)
-        return NULL;
+        return nullptr;
     const uint8_t *bytes = blob->bytes;
     if (!bytes)
         return blob->backend->read(blob->data, offset, buffer, length);
     memcpy(buffer, bytes + offset, length);
-    return NULL;
+    return nullptr;
 }
 
-/* NULL if there is no room. */
+/* nullptr if there is no room. */
 static uint8_t *allocate_bytes(uint64_t length) {
-    return length <= VIGIL_BLOB_MAX_LOADED ? g_try_malloc(MAX(length, 1)) : NULL;
+    return length <= VIGIL_BLOB_MAX_LOADED ? g_try_malloc(MAX(length, 1)) : nullptr;
 }
 
 static VigilError *too_large(uint64_t length) {
@@ -126,7 +126,7 @@ static VigilError *too_large(uint64_t length) {
 VigilError *vigil_blob_bytes(VigilBlob *blob, const uint8_t **bytes) {
     *bytes = blob->bytes;
     if (*bytes)
-        return NULL;
+        return nullptr;
     g_autofree uint8_t *loaded = allocate_bytes(blob->length);
     if (!loaded)
         return too_large(blob->length);
@@ -134,14 +134,14 @@ VigilError *vigil_blob_bytes(VigilBlob *blob, const uint8_t **bytes) {
     /* If another thread was quicker, this leaves its bytes in `*bytes`. */
     if (atomic_compare_exchange_strong(&blob->bytes, bytes, loaded))
         *bytes = g_steal_pointer(&loaded);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *vigil_blob_stream(VigilBlob *blob, size_t piece, VigilBlobReceiver receive,
                               void *data) {
     piece = MIN(piece ? piece : DEFAULT_PIECE, blob->length);
     const uint8_t *bytes = blob->bytes;
-    g_autofree uint8_t *buffer = bytes ? NULL : allocate_bytes(piece);
+    g_autofree uint8_t *buffer = bytes ? nullptr : allocate_bytes(piece);
     if (!bytes && !buffer)
         return too_large(piece);
     for (uint64_t offset = 0; offset < blob->length; offset += piece) {
@@ -150,12 +150,12 @@ VigilError *vigil_blob_stream(VigilBlob *blob, size_t piece, VigilBlobReceiver r
             VIGIL_TRY(vigil_blob_read(blob, offset, buffer, length));
         VIGIL_TRY(receive(data, bytes ? bytes + offset : buffer, length));
     }
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *hash_piece(void *state, const uint8_t *bytes, size_t length) {
     XXH3_128bits_update(state, bytes, length);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *vigil_blob_hash(VigilBlob *blob, VigilHash *hash) {
@@ -200,7 +200,7 @@ VigilBlob *vigil_blob_slice(VigilBlob *blob, uint64_t offset, uint64_t length,
 static void *find_attached(const Attachment *attachment, const void *key) {
     while (attachment && attachment->key != key)
         attachment = attachment->next;
-    return attachment ? attachment->data : NULL;
+    return attachment ? attachment->data : nullptr;
 }
 
 void *vigil_blob_attached(const VigilBlob *blob, const void *key) {

@@ -9,7 +9,7 @@
 
 enum { WRITER_MEMORY = 8 << 20, SNIFFED_BYTES = 512 };
 
-static VigilError *system_error(void) {
+static VigilError *system_error() {
     return vigil_error_new("%s", g_strerror(errno));
 }
 
@@ -22,7 +22,7 @@ static VigilError *read_range(int descriptor, uint64_t offset, uint8_t *buffer, 
         offset += count;
         length -= count;
     }
-    return NULL;
+    return nullptr;
 }
 
 /* It is opened for each read, so that a folder's worth of blobs holds no descriptors. */
@@ -59,9 +59,9 @@ static VigilError *guess_type(NamedFile *file, char **media_type) {
     uint8_t start[SNIFFED_BYTES];
     size_t length = MIN(sizeof start, (size_t)file->seen.st_size);
     VIGIL_TRY(read_named(file, 0, start, length));
-    g_autofree char *content_type = g_content_type_guess(file->path, start, length, NULL);
+    g_autofree char *content_type = g_content_type_guess(file->path, start, length, nullptr);
     *media_type = g_content_type_get_mime_type(content_type);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *vigil_blob_open(const char *path, const char *media_type, VigilBlob **blob) {
@@ -73,18 +73,18 @@ VigilError *vigil_blob_open(const char *path, const char *media_type, VigilBlob 
         return vigil_error_new("%s: %s", path,
                                S_ISDIR(file.seen.st_mode) ? "a folder, not a file"
                                                           : "not a regular file");
-    g_autofree char *guessed = NULL;
+    g_autofree char *guessed = nullptr;
     if (!media_type)
         VIGIL_TRY(guess_type(&file, &guessed));
     file.path = g_strdup(path);
     *blob = vigil_blob_lazy(media_type ? media_type : guessed, file.seen.st_size, &backend,
                             g_memdup2(&file, sizeof file));
-    return NULL;
+    return nullptr;
 }
 
 struct VigilBlobWriter {
     char *media_type;
-    GByteArray *memory; /* NULL once the bytes have moved to `descriptor` */
+    GByteArray *memory; /* nullptr once the bytes have moved to `descriptor` */
     int descriptor;
     uint64_t length;
 };
@@ -105,12 +105,12 @@ static VigilError *write_range(int descriptor, uint64_t offset, const uint8_t *b
         offset += count;
         length -= count;
     }
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *move_to_file(VigilBlobWriter *writer) {
     if (writer->descriptor < 0) {
-        g_autofree char *path = g_build_filename(g_get_tmp_dir(), "vigil-XXXXXX", NULL);
+        g_autofree char *path = g_build_filename(g_get_tmp_dir(), "vigil-XXXXXX", nullptr);
         writer->descriptor = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
         if (writer->descriptor < 0)
             return vigil_error_prefix(system_error(), "%s", path);
@@ -118,7 +118,7 @@ static VigilError *move_to_file(VigilBlobWriter *writer) {
     }
     VIGIL_TRY(write_range(writer->descriptor, 0, writer->memory->data, writer->memory->len));
     g_clear_pointer(&writer->memory, g_byte_array_unref);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *vigil_blob_writer_append(VigilBlobWriter *writer, const void *bytes, size_t length) {
@@ -129,7 +129,7 @@ VigilError *vigil_blob_writer_append(VigilBlobWriter *writer, const void *bytes,
     else
         VIGIL_TRY(write_range(writer->descriptor, writer->length, bytes, length));
     writer->length += length;
-    return NULL;
+    return nullptr;
 }
 
 void vigil_blob_writer_free(VigilBlobWriter *writer) {

@@ -12,7 +12,7 @@ bool vigil_box_intersects(VigilBox a, VigilBox b) {
 
 VigilBox vigil_box_intersection(VigilBox a, VigilBox b) {
     if (!vigil_box_intersects(a, b))
-        return (VigilBox){0};
+        return (VigilBox){};
     double x = fmax(a.x, b.x), y = fmax(a.y, b.y);
     return (VigilBox){x, y, fmin(a.x + a.width, b.x + b.width) - x,
                       fmin(a.y + a.height, b.y + b.height) - y};

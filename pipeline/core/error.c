@@ -31,7 +31,7 @@ static size_t insert(VigilError *error, char *text) {
 
 VigilError *vigil_error_new(const char *format, ...) {
     VigilError *error = g_new0(VigilError, 1);
-    error->message = g_string_new(NULL);
+    error->message = g_string_new(nullptr);
     va_list values;
     va_start(values, format);
     insert(error, g_strdup_vprintf(format, values));
@@ -41,7 +41,7 @@ VigilError *vigil_error_new(const char *format, ...) {
 
 VigilError *vigil_error_prefix(VigilError *error, const char *format, ...) {
     if (!error)
-        return NULL;
+        return nullptr;
     insert(error, g_strdup(": "));
     va_list values;
     va_start(values, format);

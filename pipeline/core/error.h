@@ -4,7 +4,7 @@
 #include <vigil/error.h>
 
 /* Takes `error` and returns it with "FILE:LINE: " in front of this and every later prefix, unless
- * it already has such a place or `file` is empty. NULL stays NULL. */
+ * it already has such a place or `file` is empty. nullptr stays nullptr. */
 VigilError *error_locate(VigilError *error, const char *file, int line);
 
 #endif

@@ -5,7 +5,7 @@
 #include <vigil/tuple.h>
 
 /* Fifteen digits are all that a double always holds, so 0.1 stays 0.1. */
-#define DUMP_FLAGS (JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15))
+constexpr size_t DUMP_FLAGS = JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15);
 
 static json_t *text_to_json(const char *text) {
     g_autofree char *valid = g_utf8_make_valid(text, -1); /* a file's name can be any bytes */

@@ -24,7 +24,7 @@ void vigil_log(VigilLogLevel level, const char *format, ...) {
     va_end(values);
     g_autofree char *scrubbed = vigil_secret_scrub(raw);
     g_autofree char *printable = vigil_text_printable(scrubbed);
-    g_autofree char *line = g_strconcat(labels[level], printable, NULL);
+    g_autofree char *line = g_strconcat(labels[level], printable, nullptr);
 
     pthread_mutex_lock(&lock);
     if (current_handler)

@@ -19,7 +19,7 @@ static VigilSchema *schema_of(const SchemaField *fields, int count) {
     return schema;
 }
 
-VigilSchema *vigil_schema_new(void) {
+VigilSchema *vigil_schema_new() {
     return schema_of(base_fields, VIGIL_BASE_FIELDS);
 }
 
@@ -66,7 +66,7 @@ VigilError *vigil_schema_add(VigilSchema *schema, const char *name, VigilType ty
                                vigil_type_name(schema->fields[slot].type), vigil_type_name(type));
     if (field)
         *field = slot;
-    return NULL;
+    return nullptr;
 }
 
 VigilField vigil_schema_find(const VigilSchema *schema, const char *name) {
@@ -90,7 +90,7 @@ VigilError *vigil_schema_require(const VigilSchema *schema, const char *name, Vi
     if (type != VIGIL_TYPE_ANY && actual != type)
         return vigil_error_new("field '%s' is %s, but must be %s", name, vigil_type_name(actual),
                                vigil_type_name(type));
-    return NULL;
+    return nullptr;
 }
 
 int vigil_schema_count(const VigilSchema *schema) {
@@ -98,7 +98,7 @@ int vigil_schema_count(const VigilSchema *schema) {
 }
 
 const char *vigil_schema_name(const VigilSchema *schema, VigilField field) {
-    return field >= 0 && field < schema->count ? schema->fields[field].name : NULL;
+    return field >= 0 && field < schema->count ? schema->fields[field].name : nullptr;
 }
 
 VigilType vigil_schema_type(const VigilSchema *schema, VigilField field) {

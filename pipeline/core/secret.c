@@ -15,13 +15,13 @@ static int longest_first(gconstpointer a, gconstpointer b) {
     return (int)strlen(*(char *const *)b) - (int)strlen(*(char *const *)a);
 }
 
-/* Takes `form`, which may be NULL. */
+/* Takes `form`, which may be nullptr. */
 static void remember(char *form) {
     pthread_mutex_lock(&lock);
     if (!secrets)
         secrets = g_ptr_array_new();
     if (form && strlen(form) >= SHORTEST_SECRET &&
-        !g_ptr_array_find_with_equal_func(secrets, form, g_str_equal, NULL)) {
+        !g_ptr_array_find_with_equal_func(secrets, form, g_str_equal, nullptr)) {
         g_ptr_array_add(secrets, g_steal_pointer(&form));
         g_ptr_array_sort(secrets, longest_first);
     }
@@ -33,9 +33,9 @@ void vigil_secret_add(const char *secret) {
     if (!secret)
         return;
     remember(g_strdup(secret));
-    remember(g_uri_escape_string(secret, NULL, false));
+    remember(g_uri_escape_string(secret, nullptr, false));
     remember(g_uri_escape_string(secret, G_URI_RESERVED_CHARS_SUBCOMPONENT_DELIMITERS, false));
-    remember(g_uri_unescape_string(secret, NULL));
+    remember(g_uri_unescape_string(secret, nullptr));
 }
 
 /* Group 1 is the secret. A password runs to the last `@`, since people leave theirs unescaped,
@@ -50,7 +50,8 @@ static GRegex *url_pattern(size_t index) {
     static GRegex *compiled[G_N_ELEMENTS(url_patterns)];
     pthread_mutex_lock(&lock);
     if (!compiled[index])
-        compiled[index] = g_regex_new(url_patterns[index], G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+        compiled[index] =
+            g_regex_new(url_patterns[index], G_REGEX_CASELESS | G_REGEX_RAW, 0, nullptr);
     pthread_mutex_unlock(&lock);
     return compiled[index];
 }
@@ -61,9 +62,9 @@ void vigil_secret_add_url(const char *url) {
     if (!g_str_has_prefix(spaceless->str, "gst:"))
         g_string_replace(spaceless, " ", "%20", 0);
     for (size_t i = 0; i < G_N_ELEMENTS(url_patterns); i++) {
-        g_autoptr(GMatchInfo) match = NULL;
+        g_autoptr(GMatchInfo) match = nullptr;
         g_regex_match(url_pattern(i), spaceless->str, 0, &match);
-        for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        for (; g_match_info_matches(match); g_match_info_next(match, nullptr)) {
             g_autofree char *secret = g_match_info_fetch(match, 1);
             vigil_secret_add(secret);
         }
@@ -89,7 +90,8 @@ char *vigil_secret_scrub(const char *text) {
 
     g_autofree char *clean = g_string_free(known, false);
     for (size_t i = 0; i < G_N_ELEMENTS(url_patterns) && strstr(clean, "://"); i++) {
-        char *hidden = g_regex_replace_eval(url_pattern(i), clean, -1, 0, 0, hide, NULL, NULL);
+        char *hidden =
+            g_regex_replace_eval(url_pattern(i), clean, -1, 0, 0, hide, nullptr, nullptr);
         g_free(clean);
         clean = hidden ? hidden : g_strdup("***");
     }

@@ -1,6 +1,5 @@
 #include "core/suggest.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -25,7 +24,7 @@ static size_t edit_distance(const char *a, const char *b) {
 }
 
 char *suggest(const char *wrong, const GPtrArray *names, const char *lead) {
-    const char *nearest = NULL;
+    const char *nearest = nullptr;
     size_t too_far = strlen(wrong) < 5 ? 2 : 3;
     for (guint i = 0; i < names->len; i++) {
         size_t distance = edit_distance(wrong, names->pdata[i]);

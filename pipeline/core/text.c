@@ -18,19 +18,20 @@ static VigilError *read_all(FILE *file, size_t limit, GString *content) {
         return too_large(limit);
     /* A pipe has no size, so the limit is checked on the way too. */
     char piece[1 << 16];
-    for (size_t count; !feof(file) && (count = fread(piece, 1, sizeof piece, file));) {
+    while (!feof(file) && !ferror(file)) {
+        size_t count = fread(piece, 1, sizeof piece, file);
         if (content->len + count > limit)
             return too_large(limit);
         g_string_append_len(content, piece, (gssize)count);
     }
-    return ferror(file) ? vigil_error_new("%s", g_strerror(errno)) : NULL;
+    return ferror(file) ? vigil_error_new("%s", g_strerror(errno)) : nullptr;
 }
 
 VigilError *vigil_text_load(const char *path, size_t limit, char **text, size_t *length) {
     FILE *file = fopen(path, "rbe");
     if (!file)
         return vigil_error_new("%s: %s", path, g_strerror(errno));
-    g_autoptr(GString) content = g_string_new(NULL);
+    g_autoptr(GString) content = g_string_new(nullptr);
     VigilError *error = read_all(file, limit, content);
     fclose(file);
     VIGIL_TRY(vigil_error_prefix(error, "%s", path));
@@ -47,17 +48,17 @@ VigilError *vigil_text_load(const char *path, size_t limit, char **text, size_t 
     if (length)
         *length = content->len;
     *text = g_string_free(g_steal_pointer(&content), false);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *vigil_text_save(const char *path, const char *text) {
-    g_autofree char *real = realpath(path, NULL);
+    g_autofree char *real = realpath(path, nullptr);
     const char *target = real ? real : path;
     struct stat old;
     bool existed = stat(target, &old) == 0;
     if (existed && access(target, W_OK) != 0)
         return vigil_error_new("%s: %s", path, g_strerror(errno));
-    g_autoptr(GError) failure = NULL;
+    g_autoptr(GError) failure = nullptr;
     if (!g_file_set_contents_full(
             target, text, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
             existed ? (int)(old.st_mode & ACCESSPERMS) : DEFFILEMODE, &failure))
@@ -65,7 +66,7 @@ VigilError *vigil_text_save(const char *path, const char *text) {
     /* The umask has narrowed the mode. Only root may give a file away, so that part may fail. */
     if (existed && chmod(target, old.st_mode & ACCESSPERMS) == 0)
         (void)!chown(target, old.st_uid, old.st_gid);
-    return NULL;
+    return nullptr;
 }
 
 int vigil_text_order(const void *a, const void *b) {
@@ -74,7 +75,7 @@ int vigil_text_order(const void *a, const void *b) {
 
 char *vigil_text_printable(const char *text) {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
-    GString *shown = g_string_new(NULL);
+    GString *shown = g_string_new(nullptr);
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
         gunichar character = g_utf8_get_char(at);
         if (character == '\n')

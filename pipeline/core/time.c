@@ -4,8 +4,8 @@
 #include <time.h>
 #include <vigil/time.h>
 
-#define YEAR_1 (INT64_C(-62135596800) * VIGIL_SECOND)
-#define YEAR_10000 (INT64_C(253402300800) * VIGIL_SECOND)
+constexpr VigilTime YEAR_1 = INT64_C(-62135596800) * VIGIL_SECOND;
+constexpr VigilTime YEAR_10000 = INT64_C(253402300800) * VIGIL_SECOND;
 
 const char *vigil_time_format(VigilTime time, char text[VIGIL_TIME_TEXT_SIZE]) {
     int64_t since_year_1 = CLAMP(time, YEAR_1, YEAR_10000 - 1) - YEAR_1;
@@ -21,12 +21,12 @@ const char *vigil_time_format(VigilTime time, char text[VIGIL_TIME_TEXT_SIZE]) {
 static VigilError *find_zone(const char *name, GTimeZone **zone) {
     *zone = name ? g_time_zone_new_identifier(name) : g_time_zone_new_utc();
     return *zone
-               ? NULL
+               ? nullptr
                : vigil_error_new("no time zone '%s'; use a name such as Europe/Paris or UTC", name);
 }
 
 VigilError *vigil_time_zone_check(const char *name) {
-    g_autoptr(GTimeZone) zone = NULL;
+    g_autoptr(GTimeZone) zone = nullptr;
     return find_zone(name, &zone);
 }
 
@@ -43,20 +43,20 @@ static bool take_number(const char **at, const char *separators, int digits, int
     return true;
 }
 
-/* Owned: `text` in the strict form that GLib reads, or NULL if it does not begin with a date. */
+/* Owned: `text` in the strict form that GLib reads, or nullptr if it does not begin with a date. */
 static char *to_iso8601(const char *text) {
     int year, month, day, hour = 0, minute = 0, second = 0;
     const char *at = text;
-    if (!take_number(&at, NULL, 4, &year) || at - text != 4 ||
+    if (!take_number(&at, nullptr, 4, &year) || at - text != 4 ||
         !take_number(&at, "-:/.", 2, &month) || !take_number(&at, "-:/.", 2, &day))
-        return NULL;
+        return nullptr;
     if (take_number(&at, "Tt ", 2, &hour) && take_number(&at, ":", 2, &minute))
         take_number(&at, ":", 2, &second);
     else if (*at == '.' || *at == ',')
-        return NULL; /* only seconds have a fraction */
+        return nullptr; /* only seconds have a fraction */
     int fraction = (int)strspn(at, ".,0123456789");
     if (g_ascii_isdigit(*at))
-        return NULL;
+        return nullptr;
     const char *offset = at + fraction + strspn(at + fraction, " ");
     if (!g_ascii_strcasecmp(offset, "z") || !g_ascii_strcasecmp(offset, "utc"))
         offset = "Z";
@@ -65,7 +65,7 @@ static char *to_iso8601(const char *text) {
 }
 
 VigilError *vigil_time_parse(const char *text, const char *time_zone, VigilTime *time) {
-    g_autoptr(GTimeZone) zone = NULL;
+    g_autoptr(GTimeZone) zone = nullptr;
     VIGIL_TRY(find_zone(time_zone, &zone));
     g_autofree char *trimmed = g_strstrip(g_strdup(text));
     g_autofree char *strict = to_iso8601(trimmed);
@@ -74,5 +74,5 @@ VigilError *vigil_time_parse(const char *text, const char *time_zone, VigilTime 
         return vigil_error_new("'%s' is not a time; write it as 2027-01-31 or 2027-01-31 18:30:00",
                                text);
     *time = g_date_time_to_unix(parsed) * VIGIL_SECOND + g_date_time_get_microsecond(parsed);
-    return NULL;
+    return nullptr;
 }

@@ -35,7 +35,7 @@ static VigilTuple *allocate(const VigilSchema *schema, const VigilTuple *parent,
 }
 
 VigilTuple *vigil_tuple_new(const VigilSchema *schema) {
-    return allocate(schema, NULL, 0);
+    return allocate(schema, nullptr, 0);
 }
 
 static Holding inherited_holding(const VigilTuple *parent, VigilField field) {
@@ -205,7 +205,7 @@ void vigil_tuple_set_blob(VigilTuple *tuple, VigilField field, VigilBlob *value)
 }
 
 void vigil_tuple_set_absent(VigilTuple *tuple, VigilField field) {
-    vigil_tuple_set(tuple, field, NULL);
+    vigil_tuple_set(tuple, field, nullptr);
     if (field != VIGIL_FIELD_NONE)
         tuple->holdings[field] = ABSENT;
 }

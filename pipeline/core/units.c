@@ -15,7 +15,7 @@ static const Unit durations[] = {
     {"|d|day|days|", 24 * 3600},
     {"|w|week|weeks|", 7 * 24 * 3600},
     {"|y|year|years|", 365.25 * 24 * 3600},
-    {0},
+    {},
 };
 
 static const Unit sizes[] = {
@@ -23,7 +23,7 @@ static const Unit sizes[] = {
     {"|m|mb|", 1e6},        {"|g|gb|", 1e9},
     {"|t|tb|", 1e12},       {"|kib|", 0x1p10},
     {"|mib|", 0x1p20},      {"|gib|", 0x1p30},
-    {"|tib|", 0x1p40},      {0},
+    {"|tib|", 0x1p40},      {},
 };
 
 static bool parse_amount(const char *text, const Unit *units, double most, double *amount) {
@@ -46,7 +46,7 @@ VigilError *vigil_duration_parse(const char *text, double *seconds) {
     /* A thousand years still fit when added to a time in microseconds. */
     if (!parse_amount(text, durations, 3.2e10, seconds))
         return vigil_error_new("'%s' is not a duration such as 0.5s, 10m, 2h or 30d", text);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *vigil_size_parse(const char *text, int64_t *bytes) {
@@ -54,5 +54,5 @@ VigilError *vigil_size_parse(const char *text, int64_t *bytes) {
     if (!parse_amount(text, sizes, 1e18, &amount))
         return vigil_error_new("'%s' is not a size such as 500kB, 64MB or 2GB", text);
     *bytes = (int64_t)(amount + 0.5);
-    return NULL;
+    return nullptr;
 }

@@ -18,16 +18,16 @@ const char *vigil_type_name(VigilType type) {
 VigilError *vigil_type_parse(const char *name, VigilType *type) {
     for (*type = VIGIL_TYPE_BOOL; *type <= VIGIL_TYPE_BLOB; (*type)++)
         if (g_ascii_strcasecmp(name, type_names[*type]) == 0)
-            return NULL;
+            return nullptr;
     return vigil_error_new("no type '%s'; there are bool, int, double, text, time, box and blob",
                            name);
 }
 
 static VigilError *parse_bool(const char *text, bool *value) {
     g_autofree char *word = g_ascii_strdown(text, -1);
-    *value = g_strv_contains((const char *[]){"true", "yes", "on", "1", NULL}, word);
-    if (*value || g_strv_contains((const char *[]){"false", "no", "off", "0", NULL}, word))
-        return NULL;
+    *value = g_strv_contains((const char *[]){"true", "yes", "on", "1", nullptr}, word);
+    if (*value || g_strv_contains((const char *[]){"false", "no", "off", "0", nullptr}, word))
+        return nullptr;
     return vigil_error_new("'%s' is neither true nor false", text);
 }
 
@@ -40,7 +40,7 @@ static bool take_double(const char **at, double *number) {
 static VigilError *parse_double(const char *text, double *number) {
     const char *at = text;
     if (take_double(&at, number) && !*at)
-        return NULL;
+        return nullptr;
     return vigil_error_new("'%s' is not a number%s", text,
                            *at == ',' ? "; write it with a decimal point and no commas" : "");
 }
@@ -53,7 +53,7 @@ static VigilError *parse_box(const char *text, VigilBox *box) {
         at += strspn(at, ", ");
     if (found < G_N_ELEMENTS(parts) || at[*at == ']'] || box->width < 0 || box->height < 0)
         return vigil_error_new("'%s' is not a box; write it as [x, y, width, height]", text);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *vigil_value_parse(const char *text, VigilType type, VigilValue *value) {
@@ -63,16 +63,16 @@ VigilError *vigil_value_parse(const char *text, VigilType type, VigilValue *valu
     case VIGIL_TYPE_BOOL:
         return parse_bool(trimmed, &value->boolean);
     case VIGIL_TYPE_INT:
-        if (!g_ascii_string_to_signed(trimmed, 10, INT64_MIN, INT64_MAX, &value->integer, NULL))
+        if (!g_ascii_string_to_signed(trimmed, 10, INT64_MIN, INT64_MAX, &value->integer, nullptr))
             return vigil_error_new("'%s' is not a whole number", text);
-        return NULL;
+        return nullptr;
     case VIGIL_TYPE_DOUBLE:
         return parse_double(trimmed, &value->number);
     case VIGIL_TYPE_TEXT:
         value->text = text;
-        return NULL;
+        return nullptr;
     case VIGIL_TYPE_TIME:
-        return vigil_time_parse(text, NULL, &value->time);
+        return vigil_time_parse(text, nullptr, &value->time);
     case VIGIL_TYPE_BOX:
         return parse_box(trimmed, &value->box);
     default:

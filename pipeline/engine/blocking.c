@@ -55,7 +55,7 @@ static void *serve(void *data) {
         self->backlog -= bytes;
     }
     pthread_mutex_unlock(&self->scheduler->lock);
-    return NULL;
+    return nullptr;
 }
 
 BlockingThread *blocking_start(Scheduler *scheduler, VigilStage *stage) {
@@ -80,6 +80,6 @@ void blocking_stop(BlockingThread *self) {
     self->quitting = true;
     pthread_cond_signal(&self->work);
     pthread_mutex_unlock(&self->scheduler->lock);
-    pthread_join(self->thread, NULL);
+    pthread_join(self->thread, nullptr);
     g_free(self);
 }

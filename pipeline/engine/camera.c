@@ -4,20 +4,20 @@
 #include "engine/scheduler.h"
 
 /* A job this cheap runs on the source's thread: waking a worker would add much to its cost. */
-#define CHEAP_JOB (NANOSECONDS / 10000)
+constexpr int64_t CHEAP_JOB = NANOSECONDS / 10000;
 /* A live camera sheds while its running frames are older than this, or will be. */
-#define MAX_DELAY (NANOSECONDS / 2)
+constexpr int64_t MAX_DELAY = NANOSECONDS / 2;
 /* Timer ticks lag by this much, so that a frame which is merely late is still in time. */
-#define SILENCE NANOSECONDS
-#define WARNING_INTERVAL (60 * NANOSECONDS)
+constexpr int64_t SILENCE = NANOSECONDS;
+constexpr int64_t WARNING_INTERVAL = 60 * NANOSECONDS;
 /* Timer ticks stop piling up behind a stalled sink. */
-#define MOST_SILENT_TICKS 64
+constexpr int MOST_SILENT_TICKS = 64;
 
 static void plan_route(VigilCamera *camera) {
     const Graph *graph = camera->scheduler->graph;
-    const VigilStage *source = camera->source ? camera->source->stage : NULL;
+    const VigilStage *source = camera->source ? camera->source->stage : nullptr;
     g_autoptr(GPtrArray) route = graph_route(graph, source);
-    camera->origin = source ? g_hash_table_lookup(graph->by_name, source->name) : NULL;
+    camera->origin = source ? g_hash_table_lookup(graph->by_name, source->name) : nullptr;
     camera->step_count = route->len;
     camera->steps = g_new(Step, route->len);
     for (guint i = 0; i < route->len; i++)
@@ -26,7 +26,7 @@ static void plan_route(VigilCamera *camera) {
 }
 
 static VigilValue lasting_text(const char *text) {
-    return text ? (VigilValue){VIGIL_TYPE_TEXT, .text = g_intern_string(text)} : (VigilValue){0};
+    return text ? (VigilValue){VIGIL_TYPE_TEXT, .text = g_intern_string(text)} : (VigilValue){};
 }
 
 VigilCamera *camera_new(Scheduler *scheduler, VigilSource *source, const VigilCameraInfo *info) {
@@ -72,7 +72,7 @@ void camera_reroute(VigilCamera *camera) {
     for (Step *old = old_steps; old < old_steps + old_count; old++) {
         for (Step *step = camera->steps; step < camera->steps + camera->step_count; step++) {
             if (step->vertex->stage == old->vertex->stage) {
-                step->instance = atomic_exchange(&old->instance, NULL);
+                step->instance = atomic_exchange(&old->instance, nullptr);
                 step->hold = old->hold;
             }
         }
@@ -147,7 +147,7 @@ static void warn_of_shedding(const VigilCamera *camera) {
               camera->base[VIGIL_FIELD_CAMERA].text);
 }
 
-/* Takes `tuple`, which is NULL for a tick. */
+/* Takes `tuple`, which is nullptr for a tick. */
 static void enter(VigilCamera *camera, int output, VigilTuple *tuple, VigilTime time) {
     Scheduler *scheduler = camera->scheduler;
     uint64_t bytes = JOB_BYTES + (tuple ? tuple_blob_bytes(tuple) : 0);
@@ -220,7 +220,7 @@ void vigil_camera_mute(VigilCamera *camera, bool muted) {
 }
 
 void vigil_camera_tick(VigilCamera *camera, VigilTime time) {
-    enter(camera, 0, NULL, time);
+    enter(camera, 0, nullptr, time);
 }
 
 void vigil_camera_when_done(VigilCamera *camera, VigilRelease done, void *data) {

@@ -49,7 +49,7 @@ static VigilError *begin_change(VigilPipeline *pipeline) {
     pthread_mutex_lock(&pipeline->scheduler.lock);
     if (pipeline->phase == PIPELINE_RUNNING && !pipeline->stopping) {
         pipeline->phase = PIPELINE_CHANGING;
-        return NULL;
+        return nullptr;
     }
     pthread_mutex_unlock(&pipeline->scheduler.lock);
     return vigil_error_new("the pipeline is not running");
@@ -80,8 +80,8 @@ static VigilError *put_on_standby(Scheduler *scheduler, VigilStage *stage) {
 VigilError *vigil_pipeline_activate(VigilPipeline *pipeline, const char *name, bool active) {
     const Vertex *vertex = g_hash_table_lookup(pipeline->graph->by_name, name);
     VIGIL_TRY(begin_change(pipeline));
-    VigilSource *source = vertex ? vertex->stage->source : NULL;
-    VigilError *error = NULL;
+    VigilSource *source = vertex ? vertex->stage->source : nullptr;
+    VigilError *error = nullptr;
     if (!source || !pipeline->scheduler.standby)
         error = vigil_error_new("'%s' is not a source of a standby pipeline", name);
     else if (active)
@@ -93,7 +93,7 @@ VigilError *vigil_pipeline_activate(VigilPipeline *pipeline, const char *name, b
 }
 
 VigilError *vigil_pipeline_reload(VigilPipeline *pipeline, VigilNode *config) {
-    Graph *graph = NULL;
+    Graph *graph = nullptr;
     VigilError *error =
         graph_new(config, &pipeline->environment, pipeline->without_sinks, pipeline->graph, &graph);
     vigil_node_free(config);

@@ -18,7 +18,7 @@ static const VigilOption config_options[] = {
     {VIGIL_OPTION_NODE(Config, plugin_dirs)},
     {VIGIL_OPTION_INT(Config, threads, 0), .min = 1, .max = MAX_THREADS},
     {VIGIL_OPTION_SIZE(Config, memory, 256e6), .min = 1},
-    {0},
+    {},
 };
 
 typedef struct {
@@ -43,7 +43,7 @@ static VigilError *find_stream(const Graph *graph, const char *name, Stream *str
     g_autofree char *stage = g_strndup(name, strcspn(name, "."));
     stream->from = g_hash_table_lookup(graph->by_name, stage);
     if (stream->from)
-        return stage_find_output(stream->from->stage, dot ? dot + 1 : NULL, &stream->output);
+        return stage_find_output(stream->from->stage, dot ? dot + 1 : nullptr, &stream->output);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (guint i = 0; i < graph->vertices->len; i++)
         g_ptr_array_add(names, graph_vertex(graph, i)->stage->name);
@@ -54,9 +54,10 @@ static VigilError *find_stream(const Graph *graph, const char *name, Stream *str
 static VigilError *find_inputs(const Builder *builder, const VigilNode *from, GArray *inputs) {
     if (!vigil_node_count(from)) {
         g_array_append_vals(inputs, builder->above->data, builder->above->len);
-        return inputs->len ? NULL : vigil_error_new("nothing above to read; begin with a source");
+        return inputs->len ? nullptr
+                           : vigil_error_new("nothing above to read; begin with a source");
     }
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new(nullptr, nullptr);
     for (int i = 0; i < vigil_node_count(from); i++) {
         const char *name = vigil_node_text(vigil_node_at(from, i));
         if (!name || vigil_node_kind(from) == VIGIL_NODE_MAP)
@@ -67,7 +68,7 @@ static VigilError *find_inputs(const Builder *builder, const VigilNode *from, GA
             return vigil_error_new("`from` names '%s' twice", name);
         g_array_append_val(inputs, stream);
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Adds the fields of all inputs to `merged`. */
@@ -77,11 +78,11 @@ static VigilError *merge_schemas(const GArray *inputs, VigilSchema *merged) {
         const VigilSchema *schema = schema_of(input);
         for (int field = VIGIL_BASE_FIELDS; field < vigil_schema_count(schema); field++) {
             VigilError *error = vigil_schema_add(merged, vigil_schema_name(schema, field),
-                                                 vigil_schema_type(schema, field), NULL);
+                                                 vigil_schema_type(schema, field), nullptr);
             VIGIL_TRY(vigil_error_prefix(error, "merging '%s'", input.from->stage->name));
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static void connect_stream(Stream stream, Vertex *reader) {
@@ -122,7 +123,7 @@ static VigilError *make_stage(const Builder *builder, const char *name, const Vi
                               const VigilNode *config, const VigilSchema *input,
                               VigilStage **stage) {
     const Vertex *old =
-        builder->previous ? g_hash_table_lookup(builder->previous->by_name, name) : NULL;
+        builder->previous ? g_hash_table_lookup(builder->previous->by_name, name) : nullptr;
     if (!old || old->stage->op != op || !same_options(op, old->stage->config, config) ||
         (input && !vigil_schema_equal(old->stage->input, input)))
         return stage_new(name, op, config, input, builder->environment, stage);
@@ -131,7 +132,7 @@ static VigilError *make_stage(const Builder *builder, const char *name, const Vi
     VIGIL_TRY(stage_bind_options(op, config, scratch)); /* it may have gained a wrong key */
     *stage = old->stage;
     (*stage)->references++;
-    return NULL;
+    return nullptr;
 }
 
 /* Sources in a row are read together, and sinks in a row all read what the first does. */
@@ -160,7 +161,7 @@ static VigilError *find_operator(const Builder *builder, const char *name, const
 static VigilError *add_stage(Builder *builder, const char *name, const VigilNode *config) {
     if (!*name || strchr(name, '.'))
         return vigil_error_new("a stage's name can't be empty or hold a dot");
-    const VigilOperator *op = NULL;
+    const VigilOperator *op = nullptr;
     VigilError *unknown = find_operator(builder, name, config, &op);
     if (!op)
         return unknown;
@@ -171,11 +172,11 @@ static VigilError *add_stage(Builder *builder, const char *name, const VigilNode
     if (!op->run)
         VIGIL_TRY(vigil_node_blame(from, find_inputs(builder, from, inputs)));
 
-    VigilStage *stage = NULL;
+    VigilStage *stage = nullptr;
     VigilSchema *merged = vigil_schema_new();
     VigilError *error = vigil_node_blame(from, merge_schemas(inputs, merged));
     if (!error)
-        error = make_stage(builder, name, op, config, op->run ? NULL : merged, &stage);
+        error = make_stage(builder, name, op, config, op->run ? nullptr : merged, &stage);
     vigil_schema_unref(merged);
     VIGIL_TRY(error);
 
@@ -185,7 +186,7 @@ static VigilError *add_stage(Builder *builder, const char *name, const VigilNode
     for (guint i = 0; i < inputs->len && !vertex->muted; i++)
         connect_stream(g_array_index(inputs, Stream, i), vertex);
     update_above(builder, vertex, inputs);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *add_stages(Builder *builder, const VigilNode *stages) {
@@ -199,7 +200,7 @@ static VigilError *add_stages(Builder *builder, const VigilNode *stages) {
         VigilError *error = add_stage(builder, name, vigil_node_at(stages, i));
         VIGIL_TRY(vigil_error_prefix(vigil_node_blame(stages->keys->pdata[i], error), "%s", name));
     }
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *extend_registry(const Config *config, VigilRegistry *registry) {
@@ -218,11 +219,11 @@ static VigilError *extend_registry(const Config *config, VigilRegistry *registry
                                 : vigil_error_new("under `aliases`, write 'short_name: function'");
         VIGIL_TRY(vigil_node_blame(function, error));
     }
-    return NULL;
+    return nullptr;
 }
 
 /* GLib counts the machine's cores, not those that this process may use. */
-static int usable_cores(void) {
+static int usable_cores() {
     cpu_set_t cores;
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? MIN(CPU_COUNT(&cores), MAX_THREADS)
                                                            : 1;
@@ -270,7 +271,7 @@ typedef struct {
 static VigilError *tell_listener(void *state, const VigilTuple *in, VigilOutput *out) {
     const Listening *self = state;
     self->listener(self->data, in);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *graph_add_listener(Graph *graph, const Environment *environment, const char *name,
@@ -280,14 +281,14 @@ VigilError *graph_add_listener(Graph *graph, const Environment *environment, con
                                      .state_size = sizeof(Listening),
                                      .process = tell_listener};
     Stream stream;
-    VigilStage *stage = NULL;
+    VigilStage *stage = nullptr;
     VIGIL_TRY(find_stream(graph, name, &stream));
-    VIGIL_TRY(stage_new(op.name, &op, NULL, schema_of(stream), environment, &stage));
+    VIGIL_TRY(stage_new(op.name, &op, nullptr, schema_of(stream), environment, &stage));
     *(Listening *)stage->state = (Listening){listener, data};
     Vertex *vertex = add_vertex(graph, stage);
     vertex->is_listener = true;
     connect_stream(stream, vertex);
-    return NULL;
+    return nullptr;
 }
 
 bool graph_has_stage(const Graph *graph, const VigilStage *stage) {

@@ -14,7 +14,7 @@ typedef struct Vertex Vertex;
 typedef struct {
     int output;
     Vertex *reader;
-    VigilField *slots; /* where a merge puts each field; NULL if they stay in place */
+    VigilField *slots; /* where a merge puts each field; nullptr if they stay in place */
 } Edge;
 
 struct Vertex {
@@ -32,8 +32,8 @@ typedef struct {
     uint64_t memory; /* the byte budget */
 } Graph;
 
-/* `*graph` is owned. It shares the stages of `previous`, which may be NULL, that have not changed.
- * Sets `environment->threads` if that is 0. */
+/* `*graph` is owned. It shares the stages of `previous`, which may be nullptr, that have not
+ * changed. Sets `environment->threads` if that is 0. */
 VigilError *graph_new(const VigilNode *config, Environment *environment, bool without_sinks,
                       const Graph *previous, Graph **graph);
 void graph_free(Graph *graph);
@@ -43,7 +43,8 @@ VigilError *graph_add_listener(Graph *graph, const Environment *environment, con
 
 bool graph_has_stage(const Graph *graph, const VigilStage *stage);
 
-/* Owned: the vertices that the tuples of `source` can reach, in order. NULL stands for all sources.
+/* Owned: the vertices that the tuples of `source` can reach, in order. nullptr stands for all
+ * sources.
  */
 GPtrArray *graph_route(const Graph *graph, const VigilStage *source);
 

@@ -36,9 +36,9 @@ static VigilError *parse_fields(const char *fields, VigilSchema *schema) {
             return vigil_error_new("write each field as 'name type', not '%s'", *entry);
         VigilType type;
         VIGIL_TRY(vigil_type_parse(g_strstrip(words[1]), &type));
-        VIGIL_TRY(vigil_schema_add(schema, words[0], type, NULL));
+        VIGIL_TRY(vigil_schema_add(schema, words[0], type, nullptr));
     }
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *set_up(VigilHarness *harness, const VigilOperator *op, const char *name,
@@ -49,11 +49,11 @@ static VigilError *set_up(VigilHarness *harness, const VigilOperator *op, const 
     if (!op->process)
         return vigil_error_new("'%s' is a source; test it in a pipeline", op->name);
 
-    VigilNode *config = NULL;
+    VigilNode *config = nullptr;
     VigilSchema *input = vigil_schema_new();
     VigilError *error = parse_fields(fields, input);
     if (!error)
-        error = vigil_node_parse("options", options ? options : "", NULL, &config);
+        error = vigil_node_parse("options", options ? options : "", nullptr, &config);
     if (!error)
         error = stage_new(op->name, op, config, input, &harness->environment, &harness->stage);
     vigil_node_free(config);
@@ -69,7 +69,7 @@ static VigilError *set_up(VigilHarness *harness, const VigilOperator *op, const 
                            .context = harness,
                            .outputs = harness->outputs};
     const char *camera = harness->base[VIGIL_FIELD_CAMERA].text;
-    return instance_open(harness->stage, op->concurrency == VIGIL_PER_CAMERA ? camera : NULL,
+    return instance_open(harness->stage, op->concurrency == VIGIL_PER_CAMERA ? camera : nullptr,
                          &harness->instance);
 }
 
@@ -89,12 +89,12 @@ static VigilError *harness_new(const VigilOperator *op, const char *name, const 
 
 VigilError *vigil_harness_new(const VigilOperator *op, const char *options, const char *fields,
                               VigilHarness **harness) {
-    return harness_new(op, NULL, options, fields, harness);
+    return harness_new(op, nullptr, options, fields, harness);
 }
 
 VigilError *vigil_harness_new_named(const char *name, const char *options, const char *fields,
                                     VigilHarness **harness) {
-    return harness_new(NULL, name, options, fields, harness);
+    return harness_new(nullptr, name, options, fields, harness);
 }
 
 void vigil_harness_free(VigilHarness *harness) {

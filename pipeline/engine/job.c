@@ -100,14 +100,14 @@ static VigilError *acquire_instance(const Job *job, Step *step, Instance **insta
     case VIGIL_SINGLE:
         pthread_mutex_lock(&stage->single_lock);
         *instance = stage->single;
-        return *instance ? NULL : vigil_error_new("the stage is not open");
+        return *instance ? nullptr : vigil_error_new("the stage is not open");
     default:
         *instance = step->instance;
         if (!*instance) {
             VIGIL_TRY(instance_open(stage, job->camera->base[VIGIL_FIELD_CAMERA].text, instance));
             step->instance = *instance;
         }
-        return NULL;
+        return nullptr;
     }
 }
 
@@ -119,7 +119,7 @@ static void release_instance(Step *step, Instance *instance, bool finished) {
         if (instance)
             instance_return(stage, instance);
     } else if (finished) {
-        step->instance = NULL;
+        step->instance = nullptr;
         instance_close(stage, instance);
     }
 }
@@ -146,10 +146,10 @@ static void run_hooks(Job *job, Step *step, const Arrival *arrival) {
                  .read_outputs = step->vertex->read_outputs,
                  .hold = &step->hold,
                  .deliver = deliver,
-                 .explain = stage->environment->explain ? explain : NULL,
+                 .explain = stage->environment->explain ? explain : nullptr,
                  .context = job,
                  .outputs = outputs};
-    Instance *instance = NULL;
+    Instance *instance = nullptr;
     VigilError *unopened = acquire_instance(job, step, &instance);
     process_tuples(job, &call, instance, unopened);
     if (!unopened && arrival->ticks)
@@ -185,7 +185,7 @@ static void visit(Job *job, Step *step, const Arrival *arrival, int64_t *clock) 
         run_hooks(job, step, arrival);
         charge(job, vertex->stage, clock);
     }
-    remove_deliveries(job, vertex, NULL);
+    remove_deliveries(job, vertex, nullptr);
     if (arrival->tick == VIGIL_TIME_END)
         return;
     /* The hold of a blocking stage is read only on its thread. */
@@ -194,7 +194,7 @@ static void visit(Job *job, Step *step, const Arrival *arrival, int64_t *clock) 
     VigilTime tick =
         hold <= arrival->tick && hold > VIGIL_TIME_START ? hold - 1 : MIN(hold, arrival->tick);
     for (guint i = 0; tick < job->time && i < vertex->edges->len; i++)
-        add_delivery(job, (Delivery){g_array_index(vertex->edges, Edge, i).reader, NULL, tick});
+        add_delivery(job, (Delivery){g_array_index(vertex->edges, Edge, i).reader, nullptr, tick});
 }
 
 void job_visit(Job *job, int64_t *clock) {
@@ -252,7 +252,7 @@ static bool hand_over(Job *job, Step *step) {
     VigilStage *stage = step->vertex->stage;
     /* Sinks finish side by side, since each may linger for a dead receiver. */
     bool holds_job = step->vertex->read_outputs || (stage->op->write_ahead && job->camera->source);
-    Job *branch = holds_job ? NULL : branch_off(job, step->vertex);
+    Job *branch = holds_job ? nullptr : branch_off(job, step->vertex);
     pthread_mutex_lock(&scheduler->lock);
     bool drops = branch && is_too_far_behind(branch, stage);
     if (branch && !drops) {

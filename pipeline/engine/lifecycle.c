@@ -5,14 +5,14 @@ VigilError *open_stage(Scheduler *scheduler, VigilStage *stage) {
     const VigilOperator *op = stage->op;
     if (op->run || op->concurrency == VIGIL_SINGLE)
         VIGIL_TRY(
-            vigil_error_prefix(instance_open(stage, NULL, &stage->single), "%s", stage->name));
+            vigil_error_prefix(instance_open(stage, nullptr, &stage->single), "%s", stage->name));
     if (op->blocking && !op->run)
         stage->thread = blocking_start(scheduler, stage);
     pthread_mutex_lock(&scheduler->lock);
-    stage->source = op->run ? source_new(scheduler, stage) : NULL;
+    stage->source = op->run ? source_new(scheduler, stage) : nullptr;
     pthread_mutex_unlock(&scheduler->lock);
     stage->is_open = true;
-    return NULL;
+    return nullptr;
 }
 
 void close_stage(Scheduler *scheduler, VigilStage *stage) {
@@ -33,7 +33,7 @@ VigilError *open_stages(Scheduler *scheduler, const Graph *graph) {
         if (vertex->stage->op->run && !vertex->stage->op->sink && !vertex->read_outputs)
             vigil_log(VIGIL_LOG_WARNING, "nothing reads the source '%s'", vertex->stage->name);
     }
-    return NULL;
+    return nullptr;
 }
 
 bool leaves(const VigilStage *stage, const Graph *kept) {
@@ -78,7 +78,7 @@ void retire_stages(Scheduler *scheduler, const Graph *kept) {
         camera_queue_tick(link->data, VIGIL_TIME_START);
     wait_until_idle(scheduler);
 
-    VigilCamera *closing = camera_new(scheduler, NULL, &(VigilCameraInfo){.id = ""});
+    VigilCamera *closing = camera_new(scheduler, nullptr, &(VigilCameraInfo){.id = ""});
     camera_queue_end(closing);
     camera_free(closing);
     wait_until_idle(scheduler);

@@ -16,7 +16,7 @@ VigilNode *node_new(VigilNodeKind kind, const char *file, int line) {
     if (kind == VIGIL_NODE_MAP)
         node->keys = g_ptr_array_new_with_free_func(free_item);
     if (kind == VIGIL_NODE_LIST || kind == VIGIL_NODE_SCALAR)
-        node->texts = g_ptr_array_new_null_terminated(1, NULL, true);
+        node->texts = g_ptr_array_new_null_terminated(1, nullptr, true);
     return node;
 }
 
@@ -50,24 +50,24 @@ int vigil_node_count(const VigilNode *node) {
 
 const VigilNode *vigil_node_at(const VigilNode *node, int index) {
     if (!node || index < 0 || index >= vigil_node_count(node))
-        return NULL;
+        return nullptr;
     return node->items ? node->items->pdata[index] : node;
 }
 
 const char *vigil_node_key(const VigilNode *node, int index) {
     return vigil_node_at(node, index) && node->keys ? vigil_node_text(node->keys->pdata[index])
-                                                    : NULL;
+                                                    : nullptr;
 }
 
 const VigilNode *vigil_node_get(const VigilNode *node, const char *key) {
     for (int i = 0; vigil_node_key(node, i); i++)
         if (strcmp(vigil_node_key(node, i), key) == 0)
             return vigil_node_at(node, i);
-    return NULL;
+    return nullptr;
 }
 
 const char *vigil_node_text(const VigilNode *node) {
-    return node ? node->text : NULL;
+    return node ? node->text : nullptr;
 }
 
 const char *vigil_node_path(const VigilNode *node) {

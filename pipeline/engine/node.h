@@ -15,7 +15,7 @@ struct VigilNode {
     bool is_unset;    /* it, or one within it, lacks a setting and is loaded only to be checked */
     GPtrArray *items; /* of a list or map */
     GPtrArray *keys;  /* of a map: scalars, for their lines */
-    GPtrArray *texts; /* of a scalar or list, ended by NULL */
+    GPtrArray *texts; /* of a scalar or list, ended by nullptr */
 };
 
 /* Nodes are counted, since aliases share them and a stage outlives a reloaded config. */
@@ -28,7 +28,7 @@ bool node_equal(const VigilNode *a, const VigilNode *b);
 /* Whether a typed key names an option: case does not matter, nor `-` for `_`. */
 bool names_option(const char *key, const char *option);
 
-/* As vigil_node_bind(), passing over the keys in `ignored`, which ends with NULL. */
+/* As vigil_node_bind(), passing over the keys in `ignored`, which ends with nullptr. */
 VigilError *node_bind_except(const VigilNode *node, const VigilOption *options,
                              const char *const *ignored, void *target);
 

@@ -16,7 +16,7 @@ typedef struct {
     yaml_event_t event; /* the current one */
     const char *yaml;
     const char *file;
-    const char *folder; /* that paths are relative to; NULL for the current one */
+    const char *folder; /* that paths are relative to; nullptr for the current one */
     Settings settings;
     GHashTable *anchors; /* name to node */
 } Loader;
@@ -52,7 +52,7 @@ static VigilError *advance(Loader *loader) {
     yaml_event_delete(&loader->event);
     yaml_parser_t *parser = &loader->parser;
     if (yaml_parser_parse(parser, &loader->event))
-        return NULL;
+        return nullptr;
     size_t line = parser->problem_mark.line;
     VigilError *error =
         vigil_error_new("not valid YAML: %s%s", parser->problem ? parser->problem : "",
@@ -62,30 +62,30 @@ static VigilError *advance(Loader *loader) {
 
 static char *resolve_path(const Loader *loader, const char *text, bool from_outside) {
     if (g_str_has_prefix(text, "~/"))
-        return g_build_filename(g_get_home_dir(), text + 2, NULL);
+        return g_build_filename(g_get_home_dir(), text + 2, nullptr);
     bool is_url = strstr(text, "://") || g_str_has_prefix(text, "gst:");
     if (!loader->folder || from_outside || is_url || g_path_is_absolute(text) || !*text ||
         strcmp(text, "-") == 0)
-        return NULL;
-    return g_build_filename(loader->folder, text, NULL);
+        return nullptr;
+    return g_build_filename(loader->folder, text, nullptr);
 }
 
 static VigilError *load_scalar(Loader *loader, bool is_key, VigilNode **node) {
-    static const char *const null_words[] = {"", "~", "null", "Null", "NULL", NULL};
+    static const char *const null_words[] = {"", "~", "null", "Null", "NULL", nullptr};
     const char *written = (const char *)loader->event.data.scalar.value;
     if (!is_key && loader->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
         g_strv_contains(null_words, written)) {
         *node = node_new(VIGIL_NODE_NULL, loader->file, current_line(loader));
-        return NULL;
+        return nullptr;
     }
-    Substituted value = {0};
+    Substituted value = {};
     VIGIL_TRY(here(loader, substitute(written, &loader->settings, &value)));
     *node = node_new(VIGIL_NODE_SCALAR, loader->file, current_line(loader));
     (*node)->text = value.text;
     (*node)->path = resolve_path(loader, value.text, value.from_outside);
     (*node)->is_unset = value.is_unset;
     g_ptr_array_add((*node)->texts, value.text);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *append(VigilNode *parent, const VigilNode *key, const VigilNode *item) {
@@ -99,7 +99,7 @@ static VigilError *append(VigilNode *parent, const VigilNode *key, const VigilNo
         g_ptr_array_add(parent->keys, node_ref(key));
     else
         g_ptr_array_add(parent->texts, item->text);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *load_node(Loader *loader, int depth, bool is_key, VigilNode **node);
@@ -108,10 +108,10 @@ static VigilError *load_list(Loader *loader, int depth, VigilNode *list) {
     for (;;) {
         VIGIL_TRY(advance(loader));
         if (loader->event.type == YAML_SEQUENCE_END_EVENT)
-            return NULL;
-        g_autoptr(VigilNode) item = NULL;
+            return nullptr;
+        g_autoptr(VigilNode) item = nullptr;
         VIGIL_TRY(load_node(loader, depth + 1, false, &item));
-        VIGIL_TRY(append(list, NULL, item));
+        VIGIL_TRY(append(list, nullptr, item));
     }
 }
 
@@ -124,18 +124,18 @@ static VigilError *merge_defaults(VigilNode *map, const VigilNode *defaults, GHa
         if (!g_hash_table_contains(seen, key->text))
             VIGIL_TRY(append(map, key, defaults->items->pdata[i]));
     }
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *load_map(Loader *loader, int depth, VigilNode *map) {
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(VigilNode) defaults = NULL;
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
+    g_autoptr(VigilNode) defaults = nullptr;
     for (;;) {
         VIGIL_TRY(advance(loader));
         if (loader->event.type == YAML_MAPPING_END_EVENT)
-            return defaults ? merge_defaults(map, defaults, seen) : NULL;
-        g_autoptr(VigilNode) key = NULL;
-        g_autoptr(VigilNode) value = NULL;
+            return defaults ? merge_defaults(map, defaults, seen) : nullptr;
+        g_autoptr(VigilNode) key = nullptr;
+        g_autoptr(VigilNode) value = nullptr;
         VIGIL_TRY(load_node(loader, depth + 1, true, &key));
         if (!key || !key->text)
             return vigil_node_blame(key, vigil_error_new("a key must be plain text"));
@@ -155,7 +155,7 @@ static VigilError *load_node(Loader *loader, int depth, bool is_key, VigilNode *
     if (depth > MAX_DEPTH)
         return here(loader, vigil_error_new("nested more than %d deep", MAX_DEPTH));
     const yaml_event_t *event = &loader->event;
-    g_autofree char *anchor = NULL;
+    g_autofree char *anchor = nullptr;
     if (event->type == YAML_ALIAS_EVENT) {
         const VigilNode *known = g_hash_table_lookup(loader->anchors, event->data.alias.anchor);
         if (!known)
@@ -175,7 +175,7 @@ static VigilError *load_node(Loader *loader, int depth, bool is_key, VigilNode *
     }
     if (anchor)
         g_hash_table_insert(loader->anchors, g_steal_pointer(&anchor), node_ref(*node));
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *load_document(Loader *loader, VigilNode **root) {
@@ -183,7 +183,7 @@ static VigilError *load_document(Loader *loader, VigilNode **root) {
     VIGIL_TRY(advance(loader));
     if (loader->event.type == YAML_STREAM_END_EVENT) {
         *root = node_new(VIGIL_NODE_NULL, loader->file, 1);
-        return NULL;
+        return nullptr;
     }
     VIGIL_TRY(advance(loader));
     VIGIL_TRY(load_node(loader, 1, false, root));
@@ -191,7 +191,7 @@ static VigilError *load_document(Loader *loader, VigilNode **root) {
     VIGIL_TRY(advance(loader));
     if (loader->event.type != YAML_STREAM_END_EVENT)
         return here(loader, vigil_error_new("a second document begins here; a file holds one"));
-    return NULL;
+    return nullptr;
 }
 
 static void warn_of_unused(const Loader *loader) {
@@ -203,7 +203,7 @@ static void warn_of_unused(const Loader *loader) {
 
 static VigilError *load(const char *name, const char *folder, const char *yaml, Settings settings,
                         VigilNode **node) {
-    g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) used = g_hash_table_new(nullptr, nullptr);
     g_autoptr(GHashTable) anchors =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)vigil_node_free);
     Loader loader = {.yaml = yaml,
@@ -213,7 +213,7 @@ static VigilError *load(const char *name, const char *folder, const char *yaml, 
                      .anchors = anchors};
     yaml_parser_initialize(&loader.parser);
     yaml_parser_set_input_string(&loader.parser, (const unsigned char *)yaml, strlen(yaml));
-    g_autoptr(VigilNode) root = NULL;
+    g_autoptr(VigilNode) root = nullptr;
     VigilError *error = load_document(&loader, &root);
     yaml_event_delete(&loader.event);
     yaml_parser_delete(&loader.parser);
@@ -221,20 +221,20 @@ static VigilError *load(const char *name, const char *folder, const char *yaml, 
     if (settings.mode != VIGIL_LOAD_SEALED)
         warn_of_unused(&loader);
     *node = g_steal_pointer(&root);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *vigil_node_parse(const char *name, const char *yaml, const char *const *settings,
                              VigilNode **node) {
-    return load(name, NULL, yaml, (Settings){settings}, node);
+    return load(name, nullptr, yaml, (Settings){settings}, node);
 }
 
 VigilError *vigil_node_load_as(VigilLoadMode mode, const char *path, const char *const *settings,
                                VigilNode **node) {
-    g_autofree char *yaml = NULL;
-    VIGIL_TRY(vigil_text_load(path, MAX_FILE_BYTES, &yaml, NULL));
+    g_autofree char *yaml = nullptr;
+    VIGIL_TRY(vigil_text_load(path, MAX_FILE_BYTES, &yaml, nullptr));
     g_autofree char *folder = g_path_get_dirname(path);
-    return load(path, strcmp(folder, ".") == 0 ? NULL : folder, yaml, (Settings){settings, mode},
+    return load(path, strcmp(folder, ".") == 0 ? nullptr : folder, yaml, (Settings){settings, mode},
                 node);
 }
 

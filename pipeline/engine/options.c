@@ -17,7 +17,7 @@ const VigilNode *vigil_node_option(const VigilNode *node, const char *option) {
     for (int i = 0; vigil_node_key(node, i); i++)
         if (names_option(vigil_node_key(node, i), option))
             return vigil_node_at(node, i);
-    return NULL;
+    return nullptr;
 }
 
 static void store_number(const VigilOption *option, void *member, double number) {
@@ -35,7 +35,7 @@ static VigilError *check_range(const VigilOption *option, const char *text, doub
     bool has_max = option->max > option->min; /* a row may give only `min` */
     if ((!option->min && !option->max) ||
         (number >= option->min && (!has_max || number <= option->max)))
-        return NULL;
+        return nullptr;
     if (has_max)
         return vigil_error_new("%s is not between %.15g and %.15g", text, option->min, option->max);
     return vigil_error_new("%s is less than %.15g", text, option->min);
@@ -45,7 +45,7 @@ static VigilError *bind_choice(const VigilOption *option, const char *text, int 
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (*member = 0; option->choices[*member]; (*member)++) {
         if (names_option(text, option->choices[*member]))
-            return NULL;
+            return nullptr;
         g_ptr_array_add(names, (void *)option->choices[*member]);
     }
     g_autofree char *hint = suggest(text, names, "choose from");
@@ -61,7 +61,7 @@ static VigilError *bind_scalar(const VigilOption *option, const VigilNode *node,
     case VIGIL_KIND_BOOL:
         VIGIL_TRY(vigil_value_parse(text, VIGIL_TYPE_BOOL, &value));
         *(bool *)member = value.boolean;
-        return NULL;
+        return nullptr;
     case VIGIL_KIND_INT:
         VIGIL_TRY(vigil_value_parse(text, VIGIL_TYPE_INT, &value));
         *(int64_t *)member = value.integer;
@@ -85,14 +85,14 @@ static VigilError *bind_scalar(const VigilOption *option, const VigilNode *node,
         break;
     }
     *(const char **)member = option->kind == VIGIL_KIND_PATH ? vigil_node_path(node) : text;
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *bind_list(const VigilNode *node, const char *const **member) {
-    if (!node->texts || g_ptr_array_find(node->texts, NULL, NULL))
+    if (!node->texts || g_ptr_array_find(node->texts, nullptr, nullptr))
         return vigil_error_new("expected a list of plain values, such as [a, b]");
     *member = (const char *const *)node->texts->pdata;
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *bind_default(const VigilOption *option, void *member) {
@@ -103,19 +103,19 @@ static VigilError *bind_default(const VigilOption *option, void *member) {
         store_number(option, member, option->number);
     else
         *(const char **)member = option->text;
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *bind_option(const VigilOption *option, const VigilNode *node, void *member) {
     if (node && node->is_unset) {
         if (option->kind == VIGIL_KIND_NODE)
             *(const VigilNode **)member = node;
-        return NULL;
+        return nullptr;
     }
     /* An empty value is no value, so that `${name:-}` leaves the default. */
     if (!node || node->kind == VIGIL_NODE_NULL || (node->text && !*node->text))
         return bind_default(option, member);
-    VigilError *error = NULL;
+    VigilError *error = nullptr;
     if (option->kind == VIGIL_KIND_NODE)
         *(const VigilNode **)member = node;
     else if (option->kind == VIGIL_KIND_LIST)
@@ -133,7 +133,7 @@ static VigilError *check_key(const VigilNode *map, int index, const GPtrArray *n
         for (int earlier = 0; earlier < index; earlier++)
             if (names_option(vigil_node_key(map, earlier), names->pdata[i]))
                 return vigil_error_new("'%s' is given twice", key);
-        return NULL;
+        return nullptr;
     }
     g_autofree char *hint = suggest(key, names, "the options are");
     return vigil_error_new("no option '%s'; %s", key, hint);
@@ -156,9 +156,9 @@ VigilError *node_bind_except(const VigilNode *node, const VigilOption *options,
         VIGIL_TRY(vigil_node_blame(
             node, bind_option(option, vigil_node_option(node, option->name), member)));
     }
-    return NULL;
+    return nullptr;
 }
 
 VigilError *vigil_node_bind(const VigilNode *node, const VigilOption *options, void *target) {
-    return node_bind_except(node, options, NULL, target);
+    return node_bind_except(node, options, nullptr, target);
 }

@@ -47,7 +47,7 @@ static VigilError *send(VigilOutput *out, VigilTuple *tuple) {
         call->unread_output = out->index;
     }
     call->deliver(call, out->index, tuple);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *vigil_output_emit(VigilOutput *out, VigilTuple *tuple) {
@@ -76,7 +76,7 @@ VigilError *vigil_output_discard(VigilOutput *out, const VigilTuple *in, const c
         va_end(values);
         call->explain(call, in, reason);
     }
-    return NULL;
+    return nullptr;
 }
 
 bool vigil_output_explains(const VigilOutput *out) {
@@ -102,7 +102,7 @@ VigilError *call_process(Call *call, Instance *instance, const VigilTuple *in) {
         instance->unflushed = true;
     VIGIL_TRY(op->process(instance->state, in, out));
     if (call->accounted)
-        return NULL;
+        return nullptr;
     if (call->unread_output < 0)
         return vigil_output_discard(out, in, "it led to no output");
     return vigil_output_discard(out, in, "it went to the output '%s', which nothing reads",
@@ -111,12 +111,12 @@ VigilError *call_process(Call *call, Instance *instance, const VigilTuple *in) {
 
 VigilError *call_tick(Call *call, Instance *instance, VigilTime time) {
     const VigilOperator *op = call->stage->op;
-    return op->tick ? op->tick(instance->state, time, call_output(call, 0)) : NULL;
+    return op->tick ? op->tick(instance->state, time, call_output(call, 0)) : nullptr;
 }
 
 VigilError *call_finish(Call *call, Instance *instance) {
     const VigilOperator *op = call->stage->op;
-    return op->finish ? op->finish(instance->state, call_output(call, 0)) : NULL;
+    return op->finish ? op->finish(instance->state, call_output(call, 0)) : nullptr;
 }
 
 void call_fail(Call *call, const VigilTuple *in, VigilError *error) {

@@ -17,7 +17,7 @@ struct Call {
     uint64_t read_outputs;  /* a bit for each */
     VigilTime *hold;
     void (*deliver)(Call *call, int output, VigilTuple *tuple);               /* takes the tuple */
-    void (*explain)(Call *call, const VigilTuple *tuple, const char *reason); /* may be NULL */
+    void (*explain)(Call *call, const VigilTuple *tuple, const char *reason); /* may be nullptr */
     void *context;
     VigilOutput *outputs; /* room for MAX_OUTPUTS, filled in when selected */
 
@@ -32,7 +32,7 @@ VigilError *call_process(Call *call, Instance *instance, const VigilTuple *in);
 VigilError *call_tick(Call *call, Instance *instance, VigilTime time);
 VigilError *call_finish(Call *call, Instance *instance);
 
-/* Takes `error`, or NULL: reports it, and sends `in` to the stage's `errors` output. */
+/* Takes `error`, or nullptr: reports it, and sends `in` to the stage's `errors` output. */
 void call_fail(Call *call, const VigilTuple *in, VigilError *error);
 
 /* Owned: a tuple with these base fields and this time. */

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#define TIMER_INTERVAL (NANOSECONDS / 4)
+constexpr int64_t TIMER_INTERVAL = NANOSECONDS / 4;
 
 static void clear_listener(void *listener) {
     g_free(((Listener *)listener)->stream);
@@ -11,7 +11,7 @@ static void clear_listener(void *listener) {
 
 VigilError *vigil_pipeline_new(VigilRegistry *registry, VigilNode *config,
                                const VigilSettings *given, VigilPipeline **result) {
-    VigilSettings settings = given ? *given : (VigilSettings){0};
+    VigilSettings settings = given ? *given : (VigilSettings){};
     VigilPipeline *pipeline = g_new(VigilPipeline, 1);
     *pipeline = (VigilPipeline){
         .environment = {registry, pipeline, settings.threads, settings.explain},
@@ -22,7 +22,7 @@ VigilError *vigil_pipeline_new(VigilRegistry *registry, VigilNode *config,
     VigilError *error =
         settings.threads < 0 || settings.threads > MAX_THREADS
             ? vigil_error_new("the number of threads must be between 1 and %d", MAX_THREADS)
-            : graph_new(config, &pipeline->environment, settings.without_sinks, NULL,
+            : graph_new(config, &pipeline->environment, settings.without_sinks, nullptr,
                         &pipeline->graph);
     vigil_node_free(config);
     scheduler_init(&pipeline->scheduler, pipeline->graph);
@@ -39,7 +39,7 @@ void vigil_pipeline_free(VigilPipeline *pipeline) {
         return;
     if (pipeline->has_supervisor) {
         vigil_pipeline_stop(pipeline);
-        pthread_join(pipeline->supervisor, NULL);
+        pthread_join(pipeline->supervisor, nullptr);
     }
     graph_free(pipeline->graph);
     g_array_unref(pipeline->listeners);
@@ -52,14 +52,14 @@ VigilError *vigil_pipeline_listen(VigilPipeline *pipeline, const char *stream,
         return vigil_error_new("listen before the pipeline starts");
     VIGIL_TRY(graph_add_listener(pipeline->graph, &pipeline->environment, stream, listener, data));
     g_array_append_val(pipeline->listeners, ((Listener){g_strdup(stream), listener, data}));
-    return NULL;
+    return nullptr;
 }
 
 void *vigil_pipeline_state(VigilPipeline *pipeline, const char *stage,
                            const VigilOperator *expected) {
     const Vertex *vertex = g_hash_table_lookup(pipeline->graph->by_name, stage);
     return vertex && strcmp(vertex->stage->op->name, expected->name) == 0 ? vertex->stage->state
-                                                                          : NULL;
+                                                                          : nullptr;
 }
 
 /* Locked. Finite sources start a few at a time, the others at once. */
@@ -82,14 +82,14 @@ static bool tend_sources(VigilPipeline *pipeline, bool *stop_passed_on) {
     if (pipeline->stopping && !*stop_passed_on) {
         *stop_passed_on = true;
         pthread_mutex_unlock(&scheduler->lock);
-        interrupt_sources(pipeline->graph, NULL);
+        interrupt_sources(pipeline->graph, nullptr);
         pthread_mutex_lock(&scheduler->lock);
     }
     start_sources(pipeline);
     int64_t now = monotonic_now();
     for (GList *link = scheduler->cameras.head; link; link = link->next)
         camera_tick_if_silent(link->data, now);
-    return reap_sources(pipeline->graph, NULL) && (pipeline->stopping || !scheduler->standby);
+    return reap_sources(pipeline->graph, nullptr) && (pipeline->stopping || !scheduler->standby);
 }
 
 static void *supervise(void *data) {
@@ -100,7 +100,7 @@ static void *supervise(void *data) {
     while (pipeline->phase == PIPELINE_CHANGING || !tend_sources(pipeline, &stop_passed_on))
         scheduler_wait_until(scheduler, &scheduler->changed, monotonic_now() + TIMER_INTERVAL);
     pipeline->phase = PIPELINE_CLOSING;
-    retire_stages(scheduler, NULL);
+    retire_stages(scheduler, nullptr);
     pthread_mutex_unlock(&scheduler->lock);
     scheduler_stop(scheduler);
 
@@ -109,7 +109,7 @@ static void *supervise(void *data) {
     pipeline->ended_at = monotonic_now();
     pthread_cond_broadcast(&scheduler->changed);
     pthread_mutex_unlock(&scheduler->lock);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *vigil_pipeline_start(VigilPipeline *pipeline) {
@@ -118,7 +118,7 @@ VigilError *vigil_pipeline_start(VigilPipeline *pipeline) {
         return vigil_error_new("a pipeline runs once");
     VigilError *error = open_stages(scheduler, pipeline->graph);
     if (error) {
-        close_stages(scheduler, pipeline->graph, NULL);
+        close_stages(scheduler, pipeline->graph, nullptr);
         return error;
     }
     scheduler_start(scheduler, pipeline->environment.threads);
@@ -128,7 +128,7 @@ VigilError *vigil_pipeline_start(VigilPipeline *pipeline) {
     pthread_mutex_unlock(&scheduler->lock);
     pipeline->supervisor = thread_start(supervise, pipeline);
     pipeline->has_supervisor = true;
-    return NULL;
+    return nullptr;
 }
 
 void vigil_pipeline_stop(VigilPipeline *pipeline) {

@@ -32,7 +32,7 @@ struct VigilPipeline {
 };
 
 /* lifecycle.c. "Locked" calls need the scheduler's lock held; the others need it free. `kept` is
- * the graph whose stages are left alone, or NULL for none. */
+ * the graph whose stages are left alone, or nullptr for none. */
 VigilError *open_stage(Scheduler *scheduler, VigilStage *stage);
 void close_stage(Scheduler *scheduler, VigilStage *stage);
 /* Opens those that are not open yet. */

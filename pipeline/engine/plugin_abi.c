@@ -19,7 +19,7 @@ static VigilError *check_version(const VigilAbi *abi) {
         if (sizes[i][0] < sizeof(void *) || sizes[i][0] > sizes[i][1])
             return vigil_error_new("its struct sizes do not fit its ABI version; "
                                    "set `.abi = VIGIL_ABI`");
-    return NULL;
+    return nullptr;
 }
 
 static void *allocate(GPtrArray *allocations, size_t count, size_t size) {
@@ -32,7 +32,7 @@ static void *widen(GPtrArray *allocations, const void *foreign, size_t foreign_s
     return memcpy(allocate(allocations, 1, size), foreign, foreign_size);
 }
 
-/* Every row begins with a pointer, which is NULL in the last. */
+/* Every row begins with a pointer, which is nullptr in the last. */
 static size_t count_rows(const void *table, size_t row_size) {
     size_t count = 0;
     while (table && *(const void *const *)((const char *)table + count * row_size))
@@ -43,7 +43,7 @@ static size_t count_rows(const void *table, size_t row_size) {
 static void *widen_table(GPtrArray *allocations, const void *foreign, size_t foreign_size,
                          size_t size) {
     if (!foreign)
-        return NULL;
+        return nullptr;
     size_t count = count_rows(foreign, foreign_size);
     char *table = allocate(allocations, count + 1, size);
     for (size_t i = 0; i < count; i++)
@@ -61,7 +61,7 @@ static const char *operator_fault(const VigilOperator *op) {
     for (const VigilOption *option = op->options; option && option->name; option++)
         if (strcmp(option->name, "operator") == 0 || strcmp(option->name, "from") == 0)
             return "can't have an option named `operator` or `from`";
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *import_operators(const VigilAbi *abi, GPtrArray *allocations,
@@ -82,7 +82,7 @@ static VigilError *import_operators(const VigilAbi *abi, GPtrArray *allocations,
         operators[i] = op;
     }
     plugin->operators = operators;
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *import_functions(const VigilAbi *abi, GPtrArray *allocations,
@@ -96,7 +96,7 @@ static VigilError *import_functions(const VigilAbi *abi, GPtrArray *allocations,
             return vigil_error_new("a function needs `call`, and a name of letters, digits and _");
     }
     plugin->functions = functions;
-    return NULL;
+    return nullptr;
 }
 
 VigilError *plugin_import(const VigilPlugin *foreign, GPtrArray *allocations,
@@ -109,5 +109,5 @@ VigilError *plugin_import(const VigilPlugin *foreign, GPtrArray *allocations,
     VIGIL_TRY(import_operators(abi, allocations, copy));
     VIGIL_TRY(import_functions(abi, allocations, copy));
     *plugin = copy;
-    return NULL;
+    return nullptr;
 }

@@ -25,7 +25,7 @@ char *vigil_data_path(const char *name) {
     Dl_info library;
     dladdr(&vigil_builtins, &library);
     g_autofree char *folder = g_path_get_dirname(library.dli_fname);
-    return g_build_filename(folder, PLUGIN_FOLDER, name, NULL);
+    return g_build_filename(folder, PLUGIN_FOLDER, name, nullptr);
 }
 
 static const VigilOperator *find_operator(const VigilRegistry *registry, const char *name,
@@ -37,14 +37,14 @@ static const VigilOperator *find_operator(const VigilRegistry *registry, const c
             if (g_ascii_strcasecmp((*op)->name, name) == 0)
                 return *op;
     }
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *add_plugin(VigilRegistry *registry, const VigilPlugin *foreign) {
-    const VigilPlugin *plugin = NULL;
+    const VigilPlugin *plugin = nullptr;
     VIGIL_TRY(plugin_import(foreign, registry->allocations, &plugin));
     for (const VigilOperator *const *op = plugin->operators; *op; op++) {
-        const char *owner = NULL;
+        const char *owner = nullptr;
         bool taken = find_operator(registry, (*op)->name, &owner);
         for (const VigilOperator *const *own = plugin->operators; !taken && own < op; own++) {
             taken = g_ascii_strcasecmp((*own)->name, (*op)->name) == 0;
@@ -57,42 +57,42 @@ static VigilError *add_plugin(VigilRegistry *registry, const VigilPlugin *foreig
     for (const VigilFunction *const *function = plugin->functions; *function; function++)
         VIGIL_TRY(functions_add(registry->functions, (*function)->name, *function));
     g_ptr_array_add(registry->plugins, (void *)plugin);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *load_module(VigilRegistry *registry, const char *path) {
     void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!module)
         return vigil_error_new("the plugin does not load: %s", dlerror()); /* names the file */
-    if (g_ptr_array_find(registry->modules, module, NULL))
-        return NULL;
+    if (g_ptr_array_find(registry->modules, module, nullptr))
+        return nullptr;
     const VigilPlugin *plugin = dlsym(module, "vigil_plugin");
     if (!plugin)
         return vigil_error_new("%s: not a plugin: it has no symbol `vigil_plugin`", path);
     VIGIL_TRY(vigil_error_prefix(add_plugin(registry, plugin), "%s", path));
     g_ptr_array_add(registry->modules, module);
-    return NULL;
+    return nullptr;
 }
 
 /* Adds each NAME.so and NAME/NAME.so in `folder` to `paths`. */
 static VigilError *list_modules(const char *folder, GPtrArray *paths) {
-    g_autoptr(GError) failure = NULL;
+    g_autoptr(GError) failure = nullptr;
     g_autoptr(GDir) entries = g_dir_open(folder, 0, &failure);
     if (!entries)
         return vigil_error_new("plugins: %s", failure->message);
     for (const char *name; (name = g_dir_read_name(entries));) {
         g_autofree char *path = g_str_has_suffix(name, ".so")
-                                    ? g_build_filename(folder, name, NULL)
+                                    ? g_build_filename(folder, name, nullptr)
                                     : g_strdup_printf("%s/%s/%s.so", folder, name, name);
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
             g_ptr_array_add(paths, g_steal_pointer(&path));
     }
     g_ptr_array_sort(paths, vigil_text_order);
-    return NULL;
+    return nullptr;
 }
 
 /* Loads the installed plugins whose name is part of `wanted`, as "plates" is of "find_plates", or
- * all for NULL. A broken one is only a warning, since the job may not need it. */
+ * all for nullptr. A broken one is only a warning, since the job may not need it. */
 static void load_installed(VigilRegistry *registry, const char *wanted) {
     pthread_mutex_lock(&registry->lock);
     for (guint i = 0; i < registry->unloaded->len;) {
@@ -112,7 +112,7 @@ static void load_installed(VigilRegistry *registry, const char *wanted) {
 }
 
 static void load_all_installed(void *registry) {
-    load_installed(registry, NULL);
+    load_installed(registry, nullptr);
 }
 
 VigilError *vigil_registry_load_dir(VigilRegistry *registry, const char *folder) {
@@ -122,7 +122,7 @@ VigilError *vigil_registry_load_dir(VigilRegistry *registry, const char *folder)
         vigil_log(VIGIL_LOG_WARNING, "%s holds no plugin (no .so file)", folder);
     pthread_mutex_lock(&registry->lock);
     load_all_installed(registry); /* so that a name that one of them has is refused now */
-    VigilError *error = NULL;
+    VigilError *error = nullptr;
     for (guint i = 0; i < paths->len && !error; i++)
         error = load_module(registry, paths->pdata[i]);
     pthread_mutex_unlock(&registry->lock);
@@ -147,7 +147,7 @@ static VigilError *fill(VigilRegistry *registry) {
         if (**folder) /* unlike in PATH, an empty entry is not the current folder */
             VIGIL_TRY(vigil_error_prefix(vigil_registry_load_dir(registry, *folder),
                                          "VIGIL_PLUGIN_PATH"));
-    return NULL;
+    return nullptr;
 }
 
 VigilError *vigil_registry_new(VigilRegistry **result) {
@@ -200,7 +200,7 @@ VigilError *vigil_registry_operator(VigilRegistry *registry, const char *name,
     if (!find_operator(registry, name, &owner))
         load_all_installed(registry);
     *found = find_operator(registry, name, &owner);
-    VigilError *error = *found ? NULL : unknown_operator(registry, name);
+    VigilError *error = *found ? nullptr : unknown_operator(registry, name);
     pthread_mutex_unlock(&registry->lock);
     return error;
 }
@@ -224,5 +224,5 @@ VigilError *vigil_registry_plugins(VigilRegistry *registry, const VigilPlugin **
     *plugins = g_new0(const VigilPlugin *, registry->plugins->len + 1);
     memcpy(*plugins, registry->plugins->pdata, registry->plugins->len * sizeof **plugins);
     pthread_mutex_unlock(&registry->lock);
-    return NULL;
+    return nullptr;
 }

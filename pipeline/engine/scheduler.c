@@ -3,7 +3,7 @@
 
 #include <time.h>
 
-int64_t monotonic_now(void) {
+int64_t monotonic_now() {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec * NANOSECONDS + now.tv_nsec;
@@ -45,12 +45,12 @@ static void *work(void *data) {
         pthread_mutex_lock(&scheduler->lock);
     }
     pthread_mutex_unlock(&scheduler->lock);
-    return NULL;
+    return nullptr;
 }
 
 pthread_t thread_start(void *(*run)(void *), void *data) {
     pthread_t thread;
-    int failure = pthread_create(&thread, NULL, run, data);
+    int failure = pthread_create(&thread, nullptr, run, data);
     if (failure)
         g_error("can't start a thread: %s", g_strerror(failure));
     return thread;
@@ -69,7 +69,7 @@ void scheduler_stop(Scheduler *scheduler) {
     pthread_cond_broadcast(&scheduler->work);
     pthread_mutex_unlock(&scheduler->lock);
     for (int i = 0; i < scheduler->worker_count; i++)
-        pthread_join(scheduler->workers[i], NULL);
+        pthread_join(scheduler->workers[i], nullptr);
     g_clear_pointer(&scheduler->workers, g_free);
 }
 

@@ -44,7 +44,7 @@ typedef struct {
 struct VigilCamera {
     GList link; /* in the scheduler's cameras */
     Scheduler *scheduler;
-    VigilSource *source; /* NULL for the one that carries what `finish` emits */
+    VigilSource *source; /* nullptr for the one that carries what `finish` emits */
     const Vertex *origin;
     VigilValue base[VIGIL_BASE_FIELDS];
     VigilPace pace;
@@ -111,12 +111,12 @@ struct VigilSource {
     _Atomic double progress;
 };
 
-#define NANOSECONDS INT64_C(1000000000)
+constexpr int64_t NANOSECONDS = 1000000000;
 /* Charged to every job, so that tuples without blobs are bounded too. */
-#define JOB_BYTES 4096
+constexpr int JOB_BYTES = 4096;
 
 /* scheduler.c. "Locked" calls need the lock held; the others need it free. */
-int64_t monotonic_now(void);
+int64_t monotonic_now();
 int64_t deadline_in(double seconds);
 pthread_t thread_start(void *(*run)(void *), void *data);
 void scheduler_init(Scheduler *scheduler, const Graph *graph);

@@ -38,7 +38,7 @@ static void *run(void *data) {
     source->phase = SOURCE_RETURNED;
     pthread_cond_broadcast(&scheduler->changed);
     pthread_mutex_unlock(&scheduler->lock);
-    return NULL;
+    return nullptr;
 }
 
 void source_start(VigilSource *source) {
@@ -60,7 +60,7 @@ void source_interrupt(VigilSource *source) {
 
 bool source_reap(VigilSource *source) {
     if (source->phase == SOURCE_RETURNED)
-        pthread_join(source->thread, NULL);
+        pthread_join(source->thread, nullptr);
     if (source->phase == SOURCE_RETURNED || (source->phase == SOURCE_WAITING && source->stopping))
         source->phase = SOURCE_JOINED;
     return source->phase == SOURCE_JOINED;
@@ -81,7 +81,7 @@ VigilError *vigil_source_camera(VigilSource *source, const VigilCameraInfo *info
                             *camera);
     }
     pthread_mutex_unlock(&scheduler->lock);
-    return *camera ? NULL
+    return *camera ? nullptr
                    : vigil_error_new("a source can have at most %d cameras", VIGIL_MAX_CAMERAS);
 }
 

@@ -6,7 +6,8 @@
 #include <string.h>
 
 VigilError *stage_bind_options(const VigilOperator *op, const VigilNode *config, void *state) {
-    return node_bind_except(config, op->options, (const char *[]){"operator", "from", NULL}, state);
+    return node_bind_except(config, op->options, (const char *[]){"operator", "from", nullptr},
+                            state);
 }
 
 static VigilError *add_port(VigilStage *stage, const char *name, bool own_schema, int *index) {
@@ -20,7 +21,7 @@ static VigilError *add_port(VigilStage *stage, const char *name, bool own_schema
     stage->outputs[*index] =
         (Port){g_strdup(name), own_schema ? vigil_schema_new() : vigil_schema_copy(stage->input),
                own_schema};
-    return NULL;
+    return nullptr;
 }
 
 VigilError *vigil_stage_add_output(VigilStage *stage, const char *name, int *index) {
@@ -30,13 +31,13 @@ VigilError *vigil_stage_add_output(VigilStage *stage, const char *name, int *ind
 }
 
 static VigilError *add_declared_outputs(VigilStage *stage) {
-    static const VigilOutputSpec usual[] = {{.name = "out"}, {0}};
+    static const VigilOutputSpec usual[] = {{.name = "out"}, {}};
     int index;
     if (!stage->op->sink)
         for (const VigilOutputSpec *spec = stage->op->outputs ? stage->op->outputs : usual;
              spec->name; spec++)
             VIGIL_TRY(add_port(stage, spec->name, spec->own_schema, &index));
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *add_errors_output(VigilStage *stage) {
@@ -45,7 +46,7 @@ static VigilError *add_errors_output(VigilStage *stage) {
     VigilSchema *schema = stage->outputs[index].schema;
     /* A stream that has an `error` of another type keeps it. */
     vigil_error_free(vigil_schema_add(schema, "error", VIGIL_TYPE_TEXT, &stage->error_field));
-    return NULL;
+    return nullptr;
 }
 
 static const char *field_name(const VigilStage *stage, const VigilFieldSpec *spec) {
@@ -62,7 +63,8 @@ static const char *field_name(const VigilStage *stage, const VigilFieldSpec *spe
 static VigilError *resolve_field(VigilStage *stage, const VigilFieldSpec *spec) {
     VigilField *slot = (VigilField *)((char *)stage->state + spec->offset);
     const char *name = field_name(stage, spec);
-    if (spec->added ? spec->output >= stage->output_count : !stage->input)
+    bool has_output = spec->output >= 0 && spec->output < stage->output_count;
+    if (spec->added ? !has_output : !stage->input)
         return vigil_error_new("the operator declares the field '%s' on a stream that it lacks",
                                name);
     if (spec->added)
@@ -102,9 +104,9 @@ VigilError *stage_new(const char *name, const VigilOperator *op, const VigilNode
         .name = g_strdup(name),
         .op = op,
         .environment = environment,
-        .config = config ? node_ref(config) : NULL,
+        .config = config ? node_ref(config) : nullptr,
         .state = g_malloc0(MAX(op->state_size, 1)),
-        .input = input ? vigil_schema_ref(input) : NULL,
+        .input = input ? vigil_schema_ref(input) : nullptr,
         .error_field = VIGIL_FIELD_NONE,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .single_lock = PTHREAD_MUTEX_INITIALIZER,
@@ -140,12 +142,12 @@ VigilError *stage_find_output(const VigilStage *stage, const char *name, int *in
     *index = 0;
     if (!name)
         return stage->output_count > 1
-                   ? NULL
+                   ? nullptr
                    : vigil_error_new("'%s' is a sink, so nothing comes from it", stage->name);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (; *index < stage->output_count; (*index)++) {
         if (g_ascii_strcasecmp(stage->outputs[*index].name, name) == 0)
-            return NULL;
+            return nullptr;
         g_ptr_array_add(names, stage->outputs[*index].name);
     }
     g_autofree char *hint = suggest(name, names, "it has");
@@ -170,7 +172,7 @@ static VigilError *declare_field(VigilSchema *schema, const char *name, const ch
         return vigil_error_new("declare each field as `NAME: TYPE`");
     VigilType type;
     VIGIL_TRY(vigil_type_parse(type_name, &type));
-    return vigil_schema_add(schema, name, type, NULL);
+    return vigil_schema_add(schema, name, type, nullptr);
 }
 
 VigilError *vigil_stage_declare(VigilStage *stage, int output, const VigilNode *fields) {
@@ -180,7 +182,7 @@ VigilError *vigil_stage_declare(VigilStage *stage, int output, const VigilNode *
                                                        vigil_node_key(fields, i),
                                                        vigil_node_text(type))));
     }
-    return NULL;
+    return nullptr;
 }
 
 void vigil_stage_set_batch(VigilStage *stage) {

@@ -61,7 +61,7 @@ struct VigilStage {
     VigilSource *source;
 };
 
-/* `*stage` is owned, and set up. `input` is NULL for a source. */
+/* `*stage` is owned, and set up. `input` is nullptr for a source. */
 VigilError *stage_new(const char *name, const VigilOperator *op, const VigilNode *config,
                       const VigilSchema *input, const Environment *environment, VigilStage **stage);
 void stage_unref(VigilStage *stage);
@@ -69,7 +69,7 @@ void stage_unref(VigilStage *stage);
 /* Fills `state` from a stage's map, whose `operator` and `from` are the graph's. */
 VigilError *stage_bind_options(const VigilOperator *op, const VigilNode *config, void *state);
 
-/* A NULL `name` is the first output. */
+/* A nullptr `name` is the first output. */
 VigilError *stage_find_output(const VigilStage *stage, const char *name, int *index);
 
 /* `*instance` is owned, and open. */

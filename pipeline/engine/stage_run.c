@@ -11,7 +11,7 @@ VigilError *instance_open(VigilStage *stage, const char *camera, Instance **resu
         return vigil_error_new("its config lacks a setting");
     Instance *instance = g_malloc0(sizeof *instance + stage->op->state_size);
     memcpy(instance->state, stage->state, stage->op->state_size);
-    VigilError *error = stage->op->open ? stage->op->open(instance->state, stage, camera) : NULL;
+    VigilError *error = stage->op->open ? stage->op->open(instance->state, stage, camera) : nullptr;
     if (error)
         instance_close(stage, instance);
     else
@@ -34,19 +34,19 @@ void instance_close(VigilStage *stage, Instance *instance) {
 }
 
 static Instance *take_spare(VigilStage *stage) {
-    Instance *instance = atomic_exchange(&stage->first_spare, NULL);
+    Instance *instance = atomic_exchange(&stage->first_spare, nullptr);
     if (instance)
         return instance;
     GPtrArray *spares = stage->spare_instances;
     pthread_mutex_lock(&stage->lock);
-    instance = spares->len ? g_ptr_array_steal_index_fast(spares, spares->len - 1) : NULL;
+    instance = spares->len ? g_ptr_array_steal_index_fast(spares, spares->len - 1) : nullptr;
     pthread_mutex_unlock(&stage->lock);
     return instance;
 }
 
 VigilError *instance_borrow(VigilStage *stage, Instance **instance) {
     *instance = take_spare(stage);
-    return *instance ? NULL : instance_open(stage, NULL, instance);
+    return *instance ? nullptr : instance_open(stage, nullptr, instance);
 }
 
 void instance_return(VigilStage *stage, Instance *instance) {
@@ -66,7 +66,7 @@ void stage_close_spares(VigilStage *stage) {
 static const VigilValue *named(const VigilTuple *tuple, const char *name, VigilType type) {
     const VigilValue *value =
         vigil_tuple_value(tuple, vigil_schema_find(vigil_tuple_schema(tuple), name));
-    return value->type == type ? value : NULL;
+    return value->type == type ? value : nullptr;
 }
 
 static const char *origin(const VigilTuple *tuple) {

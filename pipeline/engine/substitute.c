@@ -8,7 +8,7 @@
 
 /* The last setting of a name wins. */
 static const char *find_setting(Settings *settings, const char *name) {
-    const char *value = NULL;
+    const char *value = nullptr;
     size_t length = strlen(name);
     for (const char *const *given = settings->given; given && *given; given++) {
         if (strncmp(*given, name, length) == 0 && (*given)[length] == '=') {
@@ -22,9 +22,9 @@ static const char *find_setting(Settings *settings, const char *name) {
 static VigilError *expand(char *name, Settings *settings, GString *text, Substituted *result) {
     guint64 byte;
     if (g_str_has_prefix(name, "0x") &&
-        g_ascii_string_to_unsigned(name + 2, 16, 1, 255, &byte, NULL)) {
+        g_ascii_string_to_unsigned(name + 2, 16, 1, 255, &byte, nullptr)) {
         g_string_append_c(text, (char)byte);
-        return NULL;
+        return nullptr;
     }
     char *fallback = strstr(name, ":-");
     if (fallback) {
@@ -38,13 +38,13 @@ static VigilError *expand(char *name, Settings *settings, GString *text, Substit
     if (!value && settings->mode != VIGIL_LOAD_SEALED)
         value = g_getenv(name);
     if (value && !*value && fallback)
-        value = NULL; /* as in the shell */
+        value = nullptr; /* as in the shell */
     if (!value && !fallback && settings->mode == VIGIL_LOAD_TO_CHECK) {
         vigil_log(VIGIL_LOG_WARNING,
                   "${%s} has no value, so its stage is only partly checked; give it one with --set",
                   name);
         result->is_unset = true;
-        return NULL;
+        return nullptr;
     }
     if (!value && !fallback && settings->mode == VIGIL_LOAD_SEALED)
         return vigil_error_new("${%s} is not among the settings that this config may read", name);
@@ -53,12 +53,12 @@ static VigilError *expand(char *name, Settings *settings, GString *text, Substit
     if (value && !text->len)
         result->from_outside = true;
     g_string_append(text, value ? value : fallback);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *substitute(const char *text, Settings *settings, Substituted *result) {
-    g_autoptr(GString) expanded = g_string_new(NULL);
-    *result = (Substituted){0};
+    g_autoptr(GString) expanded = g_string_new(nullptr);
+    *result = (Substituted){};
     while (*text) {
         if (g_str_has_prefix(text, "$${")) {
             g_string_append(expanded, "${");
@@ -75,5 +75,5 @@ VigilError *substitute(const char *text, Settings *settings, Substituted *result
         }
     }
     result->text = g_string_free(g_steal_pointer(&expanded), false);
-    return NULL;
+    return nullptr;
 }

@@ -11,9 +11,9 @@ static VigilError *try_sink(VigilStage *stage, const VigilValue *base, const Vig
     VigilTime hold;
     Call call = {stage, base, .hold = &hold, .deliver = deliver_nowhere, .outputs = outputs};
     bool per_camera = stage->op->concurrency == VIGIL_PER_CAMERA;
-    Instance *instance = NULL;
-    VIGIL_TRY(instance_open(stage, per_camera ? vigil_output_camera(call_output(&call, 0)) : NULL,
-                            &instance));
+    Instance *instance = nullptr;
+    VIGIL_TRY(instance_open(
+        stage, per_camera ? vigil_output_camera(call_output(&call, 0)) : nullptr, &instance));
     VigilError *error = call_process(&call, instance, tuple);
     instance_flush(stage, instance);
     if (!error)

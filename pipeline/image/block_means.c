@@ -89,7 +89,7 @@ static Step search_codes(const JHUFF_TBL *codes, uint64_t bits) {
         first_symbol += codes->bits[length];
         first_code = (first_code + codes->bits[length]) << 1;
     }
-    return (Step){0};
+    return (Step){};
 }
 
 /* Leaves at least 56 bits, without a branch. */

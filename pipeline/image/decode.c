@@ -77,7 +77,7 @@ static bool take_block_means(Decoder *decoder) {
     if (!read_block_means(&decoder->codec, (Target){memory, width, height, width}))
         return false;
     decoder->pixels = (Pixels){memory, memory + (size_t)rect.y * width + rect.x, width};
-    memory = NULL;
+    memory = nullptr;
     return true;
 }
 

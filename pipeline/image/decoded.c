@@ -77,10 +77,10 @@ static void keep(Slot *slot, Decoded *decoded) {
     g_mutex_unlock(&kept_lock);
 }
 
-/* Owned, or NULL. */
+/* Owned, or nullptr. */
 static Decoded *kept_in(const Slot *slot) {
     g_mutex_lock(&kept_lock);
-    Decoded *decoded = slot->decoded ? g_atomic_rc_box_acquire(slot->decoded) : NULL;
+    Decoded *decoded = slot->decoded ? g_atomic_rc_box_acquire(slot->decoded) : nullptr;
     g_mutex_unlock(&kept_lock);
     return decoded;
 }
@@ -122,7 +122,7 @@ static VigilError *find_or_decode(VigilBlob *jpeg, Slot *slot, Part wanted, Rect
                                   Decoded **decoded) {
     *decoded = kept_in(slot);
     if (*decoded && contains((*decoded)->part.rect, wanted.rect))
-        return NULL;
+        return nullptr;
     Decoded made = {.part = wanted};
     made.part.rect = *decoded ? whole : with_margin(wanted.rect, whole);
     g_clear_pointer(decoded, decoded_unref);
@@ -138,7 +138,7 @@ static VigilError *find_or_decode(VigilBlob *jpeg, Slot *slot, Part wanted, Rect
         return error;
     *decoded = g_atomic_rc_box_dup(sizeof made, &made);
     keep(slot, *decoded);
-    return NULL;
+    return nullptr;
 }
 
 /* Luma at a half or a quarter saves little, and would need another pass for each plate found in it,
@@ -187,5 +187,5 @@ VigilError *decoded_render(VigilBlob *jpeg, const Header *header, Rect region,
     };
     planes_render(&planes, box_within(window, decoded->part.rect), format, to);
     decoded_unref(decoded);
-    return NULL;
+    return nullptr;
 }

@@ -57,7 +57,7 @@ static void write_picture(Encoder *encoder) {
     Target picture = encoder->picture;
     codec->image_width = picture.width;
     codec->image_height = picture.height;
-    codec->raw_data_in = encoder->video != NULL;
+    codec->raw_data_in = encoder->video != nullptr;
     jpeg_set_quality(codec, QUALITY, TRUE);
     jpeg_start_compress(codec, TRUE);
     for (int y = 0; y < picture.height; y = (int)codec->next_scanline)
@@ -96,7 +96,7 @@ static VigilError *encode_blob(Encoder *encoder, VigilBlob **jpeg) {
     VIGIL_TRY(encode(encoder));
     *jpeg =
         vigil_blob_wrap(VIGIL_MEDIA_JPEG, encoder->bytes, encoder->length, g_free, encoder->bytes);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *encode_pixels(Target picture, VigilPixelFormat format, VigilBlob **jpeg) {
@@ -124,5 +124,5 @@ VigilError *encode_with_tables(VigilBlob *frame, uint64_t first_scan, VigilBlob 
     size_t length = whole->len;
     uint8_t *joined = g_byte_array_free(whole, false);
     *jpeg = vigil_blob_wrap(VIGIL_MEDIA_JPEG, joined, length, g_free, joined);
-    return NULL;
+    return nullptr;
 }

@@ -5,16 +5,16 @@
 #include <string.h>
 
 /* GPS tag numbers collide with others, so a tag's number says which table it is from. */
-#define GPS_TABLE 0x10000
+constexpr int GPS_TABLE = 0x10000;
 #define GPS(name) (GPS_TABLE | EXIF_TAG_GPS_##name)
 
 static const ExifEntry *find(const Header *header, int tag) {
     static const ExifIfd directories[] = {EXIF_IFD_EXIF, EXIF_IFD_0, EXIF_IFD_INTEROPERABILITY};
     if (!header->tags)
-        return NULL;
+        return nullptr;
     if (tag & GPS_TABLE)
         return exif_content_get_entry(header->tags->ifd[EXIF_IFD_GPS], tag & ~GPS_TABLE);
-    const ExifEntry *entry = NULL;
+    const ExifEntry *entry = nullptr;
     for (size_t i = 0; i < G_N_ELEMENTS(directories) && !entry; i++)
         entry = exif_content_get_entry(header->tags->ifd[directories[i]], tag);
     return entry;
@@ -51,7 +51,7 @@ static double number(const Header *header, int tag) {
     return number_at(header, find(header, tag), 0);
 }
 
-/* Owned, or NULL if nothing but padding is there. */
+/* Owned, or nullptr if nothing but padding is there. */
 static char *tidy_text(const void *bytes, size_t length) {
     char *text = g_strchomp(g_utf8_make_valid(bytes, strnlen(bytes, length)));
     if (!*text)
@@ -62,25 +62,25 @@ static char *tidy_text(const void *bytes, size_t length) {
 static char *text_of(const ExifEntry *entry) {
     if (!entry || !entry->data ||
         (entry->format != EXIF_FORMAT_ASCII && entry->format != EXIF_FORMAT_UNDEFINED))
-        return NULL;
+        return nullptr;
     return tidy_text(entry->data, entry->size);
 }
 
 static VigilValue text_value(Header *header, int tag) {
     char *text = text_of(find(header, tag));
     if (!text)
-        return (VigilValue){0};
+        return (VigilValue){};
     g_ptr_array_add(header->texts, text);
     return (VigilValue){VIGIL_TYPE_TEXT, .text = text};
 }
 
 static VigilValue double_value(double value) {
-    return isfinite(value) ? (VigilValue){VIGIL_TYPE_DOUBLE, .number = value} : (VigilValue){0};
+    return isfinite(value) ? (VigilValue){VIGIL_TYPE_DOUBLE, .number = value} : (VigilValue){};
 }
 
 static VigilValue int_value(double value) {
     return isfinite(value) ? (VigilValue){VIGIL_TYPE_INT, .integer = (int64_t)value}
-                           : (VigilValue){0};
+                           : (VigilValue){};
 }
 
 static double degrees(const Header *header, int tag, int side_tag, char negative_side) {
@@ -130,7 +130,7 @@ VigilError *vigil_exif_read(VigilBlob *frame, const VigilExif **exif) {
     const Header *header;
     VIGIL_TRY(header_read(frame, &header));
     *exif = &header->exif;
-    return NULL;
+    return nullptr;
 }
 
 static bool succeeded(VigilError *error) {
@@ -152,7 +152,7 @@ bool vigil_exif_time(VigilBlob *frame, const char *time_zone, VigilTime *time) {
     if (!succeeded(header_read(frame, &header)) || !header->exif.taken.text)
         return false;
     const char *taken = header->exif.taken.text;
-    g_autofree char *with_offset = g_strconcat(taken, header->exif.offset.text, NULL);
+    g_autofree char *with_offset = g_strconcat(taken, header->exif.offset.text, nullptr);
     if (!succeeded(vigil_time_parse(with_offset, time_zone, time)) &&
         !succeeded(vigil_time_parse(taken, time_zone, time)))
         return false;
@@ -167,7 +167,7 @@ VigilError *vigil_exif_find_tag(const char *name, int *tag) {
             *tag = (int)exif_tag_table_get_tag(i);
             if (g_str_has_prefix(known, "GPS") && *tag != EXIF_TAG_GPS_INFO_IFD_POINTER)
                 *tag |= GPS_TABLE;
-            return NULL;
+            return nullptr;
         }
     }
     return vigil_error_new(
@@ -176,12 +176,12 @@ VigilError *vigil_exif_find_tag(const char *name, int *tag) {
 }
 
 static char *numbers_of(const Header *header, const ExifEntry *entry) {
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(nullptr);
     for (size_t i = 0; i < entry->components; i++) {
         char digits[G_ASCII_DTOSTR_BUF_SIZE];
         double value = number_at(header, entry, i);
         if (!isfinite(value))
-            return NULL;
+            return nullptr;
         g_string_append_printf(text, i ? " %s" : "%s",
                                g_ascii_formatd(digits, sizeof digits, "%.10g", value));
     }

@@ -48,12 +48,12 @@ static VigilError *check_size(const char *what, double width, double height) {
     if (width * height > VIGIL_FRAME_MAX_PIXELS)
         return vigil_error_new("a %s of %.0fx%.0f is over the limit of %d megapixels", what, width,
                                height, VIGIL_FRAME_MAX_PIXELS / 1000000);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *read_wrapped(void *data, uint64_t offset, void *buffer, size_t length) {
     planes_read(&((Wrapped *)data)->planes, offset, buffer, length);
-    return NULL;
+    return nullptr;
 }
 
 static void release_wrapped(void *data) {
@@ -75,9 +75,9 @@ VigilError *vigil_frame_wrap(const VigilPlanes *planes, VigilRelease release, vo
         return error;
     }
     *frame = vigil_blob_lazy(VIGIL_MEDIA_RAW_FRAME, planes_length(planes), &backend, wrapped);
-    vigil_blob_attach(*frame, &wrapped_key, &wrapped->planes, NULL);
+    vigil_blob_attach(*frame, &wrapped_key, &wrapped->planes, nullptr);
     header_attach_size(*frame, planes->width, planes->height);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *picture_of(VigilBlob *frame, Picture *picture) {
@@ -105,14 +105,14 @@ static VigilError *plan_region(const Picture *picture, VigilBox box, Rect *regio
     if (!isfinite(box.x + box.y + box.width + box.height))
         return vigil_error_new("the region is not made of finite numbers");
     if (box.width <= 0 || box.height <= 0)
-        return NULL;
+        return nullptr;
     double left = MAX(floor(box.x), 0), right = MIN(ceil(box.x + box.width), picture->width);
     double top = MAX(floor(box.y), 0), bottom = MIN(ceil(box.y + box.height), picture->height);
     if (right <= left || bottom <= top)
         return vigil_error_new("the region [%g, %g, %g, %g] is outside the picture of %dx%d", box.x,
                                box.y, box.width, box.height, picture->width, picture->height);
     *region = rect_around((VigilBox){left, top, right - left, bottom - top});
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *plan_view(VigilBlob *frame, const VigilView *view, Picture *picture,
@@ -130,7 +130,7 @@ static VigilError *plan_view(VigilBlob *frame, const VigilView *view, Picture *p
     VIGIL_TRY(check_size("view", width, height));
     plan->width = (int)width;
     plan->height = (int)height;
-    return NULL;
+    return nullptr;
 }
 
 static Rect stored_region(const Picture *picture, Rect rect) {
@@ -156,7 +156,7 @@ static VigilError *draw(const Picture *picture, const Plan *plan, Target to) {
     if (!picture->planes)
         return decoded_render(picture->blob, picture->header, region, plan->format, to);
     planes_render(picture->planes, rect_shrunk(region, 1), plan->format, to);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *vigil_frame_render(VigilBlob *frame, const VigilView *view, uint8_t *pixels,
@@ -190,7 +190,7 @@ static Views *views_of(VigilBlob *frame) {
 
 static VigilError *find_or_draw(const Picture *picture, const Plan *plan, const uint8_t **pixels) {
     Views *views = views_of(picture->blob);
-    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&views->lock);
+    g_autoptr(GMutexLocker) locker [[maybe_unused]] = g_mutex_locker_new(&views->lock);
     View *view = views->first;
     while (view && memcmp(&view->plan, plan, sizeof *plan) != 0)
         view = view->next;
@@ -201,7 +201,7 @@ static VigilError *find_or_draw(const Picture *picture, const Plan *plan, const 
         view = views->first = g_steal_pointer(&made);
     }
     *pixels = view->pixels;
-    return NULL;
+    return nullptr;
 }
 
 /* Whether the first plane already holds the view. */
@@ -219,7 +219,7 @@ VigilError *vigil_frame_view(VigilBlob *frame, const VigilView *view, VigilImage
     *image = (VigilImage){
         .width = plan.width,
         .height = plan.height,
-        .stride = packed(&plan, NULL).stride,
+        .stride = packed(&plan, nullptr).stride,
         .format = plan.format,
         .region = rect_shrunk(plan.region, 1),
     };
@@ -228,7 +228,7 @@ VigilError *vigil_frame_view(VigilBlob *frame, const VigilView *view, VigilImage
     image->stride = picture.planes->stride[0];
     image->pixels = picture.planes->data[0] + (size_t)plan.region.y * image->stride +
                     plan.region.x * pixel_bytes(plan.format);
-    return NULL;
+    return nullptr;
 }
 
 /* `drawn->pixels` is owned. */
@@ -239,11 +239,11 @@ static VigilError *draw_apart(VigilBlob *frame, const VigilView *view, Target *d
     g_autofree uint8_t *pixels = g_malloc(packed_size(&plan));
     VIGIL_TRY(draw(&picture, &plan, packed(&plan, pixels)));
     *drawn = packed(&plan, g_steal_pointer(&pixels));
-    return NULL;
+    return nullptr;
 }
 
 VigilError *vigil_frame_crop(VigilBlob *frame, const VigilView *view, VigilBlob **copy) {
-    Target drawn = {0};
+    Target drawn = {};
     VIGIL_TRY(draw_apart(frame, view, &drawn));
     VigilPlanes planes = {
         .format = view->format == VIGIL_RGB ? VIGIL_PLANES_RGB : VIGIL_PLANES_GREY,
@@ -272,7 +272,7 @@ static VigilError *make_jpeg(const Picture *picture, VigilBlob **jpeg) {
         picture->planes->orientation <= 1)
         return encode_video(picture->planes, jpeg);
     VigilView view = {format == VIGIL_PLANES_GREY ? VIGIL_LUMA : VIGIL_RGB};
-    Target drawn = {0};
+    Target drawn = {};
     VIGIL_TRY(draw_apart(picture->blob, &view, &drawn));
     VigilError *error = encode_pixels(drawn, view.format, jpeg);
     g_free(drawn.pixels);
@@ -294,7 +294,7 @@ VigilError *vigil_frame_jpeg(VigilBlob *frame, VigilBlob **jpeg) {
         shared = vigil_blob_attach(frame, &jpeg_key, shared, release_blob);
     }
     *jpeg = vigil_blob_ref(shared);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *vigil_frame_digest(VigilBlob *frame, uint64_t *digest) {
@@ -302,12 +302,12 @@ VigilError *vigil_frame_digest(VigilBlob *frame, uint64_t *digest) {
     VIGIL_TRY(picture_of(frame, &picture));
     if (picture.planes) {
         *digest = planes_digest(picture.planes);
-        return NULL;
+        return nullptr;
     }
     /* Only the scans, so that a frame whose tables were put in is still the same frame. */
     const uint8_t *bytes;
     VIGIL_TRY(vigil_blob_bytes(frame, &bytes));
     uint64_t start = picture.header->first_scan;
     *digest = XXH3_64bits(bytes + start, vigil_blob_length(frame) - start);
-    return NULL;
+    return nullptr;
 }

@@ -18,7 +18,7 @@ enum {
 };
 
 /* Enough, nearly always, for all the tables after a segment. */
-#define READ_AHEAD 3072
+constexpr int READ_AHEAD = 3072;
 
 static const char header_key;
 
@@ -32,7 +32,7 @@ typedef struct {
 static VigilError *need(const Cursor *cursor, size_t count) {
     if (cursor->at + count > vigil_blob_length(cursor->blob))
         return vigil_error_new("the JPEG is cut short inside its header");
-    return NULL;
+    return nullptr;
 }
 
 /* `*bytes` is borrowed until the next call. */
@@ -46,7 +46,7 @@ static VigilError *peek(Cursor *cursor, size_t count, const uint8_t **bytes) {
         cursor->buffered_to = cursor->at + length;
     }
     *bytes = cursor->buffer + (cursor->at - cursor->buffered_from);
-    return NULL;
+    return nullptr;
 }
 
 static int big_endian(const uint8_t *bytes) {
@@ -84,20 +84,20 @@ static VigilError *read_size(Cursor *cursor, int marker, Header *header) {
     header->exif.width = big_endian(bytes + 3);
     if (marker != MARKER_BASELINE)
         header->lacks_tables = false;
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *read_exif(Cursor *cursor, size_t length, Header *header) {
     static const char signature[] = "Exif\0";
     const uint8_t *start = cursor->buffer;
     if (length <= sizeof signature)
-        return NULL;
+        return nullptr;
     VIGIL_TRY(peek(cursor, sizeof signature, &start));
     if (memcmp(start, signature, sizeof signature) != 0)
-        return NULL;
+        return nullptr;
     VIGIL_TRY(peek(cursor, length, &start));
     header_parse_exif(header, start, length);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *read_start(Cursor *cursor) {
@@ -108,7 +108,7 @@ static VigilError *read_start(Cursor *cursor) {
     if (vigil_blob_length(cursor->blob) < 2 || bytes[0] != 0xff || bytes[1] != MARKER_START)
         return vigil_error_new("not a JPEG picture");
     cursor->at = 2;
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *walk(Cursor *cursor, Header *header) {
@@ -131,7 +131,7 @@ static VigilError *walk(Cursor *cursor, Header *header) {
     header->first_scan = cursor->at - 4;
     if (header->exif.width == 0 || header->exif.height == 0)
         return vigil_error_new("the JPEG is corrupt: its header gives no size");
-    return NULL;
+    return nullptr;
 }
 
 static void header_free(void *data) {
@@ -146,7 +146,7 @@ VigilError *header_read(VigilBlob *frame, const Header **header) {
         return vigil_error_new("there is no picture");
     *header = vigil_blob_attached(frame, &header_key);
     if (*header)
-        return NULL;
+        return nullptr;
     Header *made = g_new0(Header, 1);
     Cursor cursor = {.blob = frame, .buffer = g_malloc0(READ_AHEAD)};
     VigilError *error = walk(&cursor, made);

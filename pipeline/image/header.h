@@ -8,7 +8,7 @@
 
 typedef struct {
     VigilExif exif;      /* first, so that a pointer to it leads back here */
-    ExifData *tags;      /* or NULL */
+    ExifData *tags;      /* or nullptr */
     GPtrArray *texts;    /* owns the texts of `exif` */
     int precision;       /* bits a sample */
     bool lacks_tables;   /* as MJPEG frames may: the standard Huffman tables are implied */

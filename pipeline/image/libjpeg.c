@@ -3,7 +3,7 @@
 #include <glib.h>
 #include <jerror.h>
 
-VigilError *jpeg_cut_short(void) {
+VigilError *jpeg_cut_short() {
     return vigil_error_new("the JPEG is cut short");
 }
 
@@ -45,7 +45,7 @@ static void on_message(j_common_ptr codec, int level) {
 }
 
 struct jpeg_error_mgr *jpeg_guard_init(JpegGuard *guard) {
-    *guard = (JpegGuard){0};
+    *guard = (JpegGuard){};
     jpeg_std_error(&guard->manager);
     guard->manager.error_exit = on_error;
     guard->manager.emit_message = on_message;

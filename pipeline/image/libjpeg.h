@@ -22,8 +22,8 @@ struct jpeg_error_mgr *jpeg_guard_init(JpegGuard *guard);
 VigilError *jpeg_guard_run(JpegGuard *guard, void (*work)(void *data), void *data);
 
 /* Takes `error` and leaves the work with it. */
-_Noreturn void jpeg_guard_fail(JpegGuard *guard, VigilError *error);
+[[noreturn]] void jpeg_guard_fail(JpegGuard *guard, VigilError *error);
 
-VigilError *jpeg_cut_short(void);
+VigilError *jpeg_cut_short();
 
 #endif

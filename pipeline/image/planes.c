@@ -26,7 +26,7 @@ static Extent extent_of(const VigilPlanes *planes, int index) {
         return (Extent){(width + 1) / 2, (height + 1) / 2};
     if (planes->format == VIGIL_PLANES_NV12 && index == 1)
         return (Extent){(width + 1) / 2 * 2, (height + 1) / 2};
-    return (Extent){0};
+    return (Extent){};
 }
 
 static const uint8_t *pixel_at(const VigilPlanes *planes, int index, int64_t byte, int64_t row) {
@@ -41,7 +41,7 @@ VigilError *planes_check(const VigilPlanes *planes) {
         if (extent.rows && (!planes->data[i] || planes->stride[i] < extent.row_bytes))
             return vigil_error_new("plane %d is missing, or its stride is less than a row", i);
     }
-    return NULL;
+    return nullptr;
 }
 
 uint64_t planes_length(const VigilPlanes *planes) {

@@ -18,7 +18,7 @@ enum {
     SPARSE_LEAST_ROWS = 128,
 };
 
-#define INLINE static inline __attribute__((always_inline))
+#define INLINE [[gnu::always_inline]] static inline
 
 typedef uint16_t Pairs __attribute__((vector_size(LANES)));
 
@@ -70,9 +70,9 @@ INLINE void stretch(Pairs *levels) {
 /* Even and odd bytes are summed apart, in 16 bits each, which needs no shuffles on any CPU. */
 INLINE void blend_bytes(const uint8_t *rows, ptrdiff_t stride, const Tap *tap, const Tap *end,
                         bool limited_range, uint8_t *result, int count) {
-    Pairs even = (Pairs){0} + WHOLE / 2, odd = even;
+    Pairs even = (Pairs){} + WHOLE / 2, odd = even;
     for (; tap < end; tap++) {
-        Pairs bytes = {0};
+        Pairs bytes = {};
         memcpy(&bytes, rows + tap->index * stride, count);
         even += (bytes & 255) * (uint16_t)tap->weight;
         odd += (bytes >> 8) * (uint16_t)tap->weight;
@@ -111,7 +111,7 @@ INLINE void blend_rows(Blend job) {
 }
 
 #ifdef __x86_64__
-__attribute__((target("avx2"))) static void blend_avx2(const Blend *job) {
+[[gnu::target("avx2")]] static void blend_avx2(const Blend *job) {
     blend_rows(*job);
 }
 #endif

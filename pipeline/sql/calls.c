@@ -20,7 +20,7 @@ void vigil_result_set(VigilResult *result, VigilValue value) {
 
 void vigil_result_set_bytes(VigilResult *result, const void *bytes, size_t length) {
     result->type = VIGIL_TYPE_TEXT;
-    if (length == 0 || g_utf8_validate_len(bytes, length, NULL))
+    if (length == 0 || g_utf8_validate_len(bytes, length, nullptr))
         sqlite3_result_text64(result->context, length ? bytes : "", length, SQLITE_TRANSIENT,
                               SQLITE_UTF8);
     else
@@ -68,18 +68,18 @@ static VigilError *invoke(const Binding *binding, sqlite3_context *context, int 
     if (binding->session->trial)
         sql_return_sample(binding->session, context, function->result);
     if (missing || binding->session->trial)
-        return NULL;
+        return nullptr;
     VigilResult result = {binding->session, context, VIGIL_TYPE_NULL};
     VIGIL_TRY(function->call(arguments, &result));
     if (result.type && result.type != function->result && function->result != VIGIL_TYPE_ANY)
         return vigil_error_new("it gave %s, but declares %s", vigil_type_name(result.type),
                                vigil_type_name(function->result));
-    return NULL;
+    return nullptr;
 }
 
 static void call(sqlite3_context *context, int count, sqlite3_value **given) {
     const Binding *binding = sqlite3_user_data(context);
-    VigilValue arguments[VIGIL_MAX_ARGUMENTS] = {0};
+    VigilValue arguments[VIGIL_MAX_ARGUMENTS] = {};
     VigilError *error = vigil_error_prefix(invoke(binding, context, count, given, arguments),
                                            "%s()", binding->function->name);
     for (int i = 0; i < count; i++)
@@ -94,9 +94,9 @@ static void call(sqlite3_context *context, int count, sqlite3_value **given) {
 static void install(SqlSession *session, const char *name, const VigilFunction *function) {
     const Binding binding = {session, function};
     for (int count = count_required(function); count <= count_arguments(function); count++)
-        sqlite3_create_function_v2(session->db, name, count,
-                                   SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_DIRECTONLY,
-                                   g_memdup2(&binding, sizeof binding), call, NULL, NULL, g_free);
+        sqlite3_create_function_v2(
+            session->db, name, count, SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_DIRECTONLY,
+            g_memdup2(&binding, sizeof binding), call, nullptr, nullptr, g_free);
 }
 
 bool sql_install_functions(SqlSession *session) {

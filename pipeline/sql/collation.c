@@ -13,15 +13,15 @@ static bool is_stored_time(const char *text, size_t length) {
            text[STORED_LENGTH - 1] == 'Z';
 }
 
-/* Owned: `text` spelt as times are stored, or NULL if it is no time. */
+/* Owned: `text` spelt as times are stored, or nullptr if it is no time. */
 static char *respell(const char *text) {
     /* A year or a month stands for its first moment. */
     const char *rest = strlen(text) == 4 ? "-01-01" : strlen(text) == 7 ? "-01" : "";
-    g_autofree char *whole = g_strconcat(text, rest, NULL);
+    g_autofree char *whole = g_strconcat(text, rest, nullptr);
     VigilTime time;
-    VigilError *error = vigil_time_parse(whole, NULL, &time);
+    VigilError *error = vigil_time_parse(whole, nullptr, &time);
     char stored[VIGIL_TIME_TEXT_SIZE];
-    char *result = error ? NULL : g_strdup(vigil_time_format(time, stored));
+    char *result = error ? nullptr : g_strdup(vigil_time_format(time, stored));
     vigil_error_free(error);
     return result;
 }
@@ -38,7 +38,7 @@ static char *sort_key(SqlSession *session, const char *bytes, size_t length, boo
             g_hash_table_remove_all(session->typed_times);
         g_hash_table_insert(session->typed_times, g_strdup(text), stored);
     }
-    *is_time = stored != NULL;
+    *is_time = stored != nullptr;
     return stored ? g_strdup(stored) : g_steal_pointer(&text);
 }
 

@@ -21,7 +21,7 @@ struct VigilExpression {
     char *result_text;
 };
 
-static _Thread_local bool clock_was_read;
+static thread_local bool clock_was_read;
 
 static int refuse_clock(sqlite3_vfs *vfs, sqlite3_int64 *now) {
     clock_was_read = true;
@@ -29,11 +29,11 @@ static int refuse_clock(sqlite3_vfs *vfs, sqlite3_int64 *now) {
 }
 
 /* SQLite's dates reach the wall clock only through the VFS, however 'now' is spelt or computed. */
-static const char *clockless_vfs(void) {
+static const char *clockless_vfs() {
     static sqlite3_vfs vfs;
     static gsize registered;
     if (g_once_init_enter(&registered)) {
-        vfs = *sqlite3_vfs_find(NULL);
+        vfs = *sqlite3_vfs_find(nullptr);
         vfs.zName = "vigil-clockless";
         vfs.xCurrentTimeInt64 = refuse_clock;
         sqlite3_vfs_register(&vfs, 0);
@@ -42,9 +42,9 @@ static const char *clockless_vfs(void) {
     return vfs.zName;
 }
 
-static VigilError *check_clock(void) {
+static VigilError *check_clock() {
     if (!clock_was_read)
-        return NULL;
+        return nullptr;
     clock_was_read = false;
     return vigil_error_new("'now' would give another result on replay: use the field `time`");
 }
@@ -57,7 +57,7 @@ static int authorize(void *data, int action, const char *table, const char *name
         if (field != VIGIL_FIELD_NONE)
             self->reads[field] = true;
     }
-    static const char *const unrepeatable[] = {"random", "randomblob", NULL};
+    static const char *const unrepeatable[] = {"random", "randomblob", nullptr};
     if (action == SQLITE_FUNCTION && g_strv_contains(unrepeatable, name)) {
         self->uses_chance = true;
         return SQLITE_DENY;
@@ -87,10 +87,10 @@ static VigilError *missing_field(const VigilSchema *schema, const char *name) {
 /* Takes `error`, and returns it in the words of someone who wrote an expression, not a query. */
 static VigilError *reword(const VigilExpression *self, VigilError *error) {
     if (!error)
-        return NULL;
+        return nullptr;
     static const char no_column[] = "no such column: ";
     const char *message = vigil_error_message(error);
-    VigilError *better = NULL;
+    VigilError *better = nullptr;
     if (self->uses_chance)
         better = vigil_error_new("random() would give another result on replay: use `sample`");
     else if (g_str_has_prefix(message, no_column))
@@ -121,7 +121,7 @@ static VigilError *prepare(VigilExpression *self, const char *sql) {
     VIGIL_TRY(reword(self, sql_prepare(self->view.session, value, &self->value)));
     if (sqlite3_bind_parameter_count(self->value))
         return vigil_error_new("an expression has no parameters: write ${name} for a setting");
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *check_sample(const VigilExpression *self) {
@@ -151,7 +151,7 @@ static VigilError *compile(VigilExpression *self, VigilFunctions *functions, con
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
     if (sqlite3_open_v2(":memory:", &self->db, flags, clockless_vfs()) != SQLITE_OK)
         return vigil_error_new("%s", sqlite3_errmsg(self->db));
-    self->view.session = sql_session_new(self->db, functions, NULL, NULL);
+    self->view.session = sql_session_new(self->db, functions, nullptr, nullptr);
     sql_install_tuple_table(&self->view);
     sqlite3_set_authorizer(self->db, authorize, self);
     sqlite3_progress_handler(self->db, STEPS_PER_CHECK, is_overlong, self);
@@ -213,7 +213,7 @@ static VigilError *keep_result(VigilExpression *self) {
                              &self->result));
     if (self->result.type == VIGIL_TYPE_TEXT)
         self->result.text = self->result_text = g_utf8_make_valid(self->result.text, -1);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *vigil_expression_evaluate(VigilExpression *expression, const VigilTuple *tuple,
@@ -255,7 +255,7 @@ static void append_value(GString *text, const VigilValue *value) {
 
 char *vigil_expression_explain(const VigilExpression *expression, const VigilTuple *tuple) {
     const VigilSchema *schema = expression->view.schema;
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
     for (VigilField field = 0; field < vigil_schema_count(schema); field++) {
         if (!expression->reads[field])
             continue;

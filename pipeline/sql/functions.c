@@ -16,7 +16,7 @@ static int compare_names(const void *a, const void *b, void *unused) {
 VigilFunctions *functions_new(void (*load_more)(void *data), void *data) {
     VigilFunctions *set = g_new0(VigilFunctions, 1);
     g_mutex_init(&set->lock);
-    set->by_name = g_tree_new_full(compare_names, NULL, g_free, NULL);
+    set->by_name = g_tree_new_full(compare_names, nullptr, g_free, nullptr);
     set->load_more = load_more;
     set->data = data;
     return set;
@@ -36,16 +36,16 @@ VigilError *functions_add(VigilFunctions *set, const char *name, const VigilFunc
                                name ? name : "");
     if (!function->call)
         return vigil_error_new("the function '%s' has no `call`", name);
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&set->lock);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&set->lock);
     const VigilFunction *existing = g_tree_lookup(set->by_name, name);
     if (existing && existing != function)
         return vigil_error_new("there is already a function '%s'", name);
     g_tree_insert(set->by_name, g_strdup(name), (void *)function);
-    return NULL;
+    return nullptr;
 }
 
 const VigilFunction *functions_peek(VigilFunctions *set, const char *name) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&set->lock);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&set->lock);
     return g_tree_lookup(set->by_name, name);
 }
 
@@ -56,7 +56,7 @@ const VigilFunction *functions_find(VigilFunctions *set, const char *name) {
 }
 
 char **functions_names(VigilFunctions *set) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&set->lock);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&set->lock);
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     for (GTreeNode *node = g_tree_node_first(set->by_name); node; node = g_tree_node_next(node))
         g_strv_builder_add(names, g_tree_node_key(node));

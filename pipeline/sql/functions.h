@@ -4,7 +4,7 @@
 
 #include <vigil/function.h>
 
-/* Owned. `load_more`, which may be NULL, is called with no lock held before a name is declared
+/* Owned. `load_more`, which may be nullptr, is called with no lock held before a name is declared
  * unknown. */
 VigilFunctions *functions_new(void (*load_more)(void *data), void *data);
 void functions_free(VigilFunctions *set);
@@ -13,7 +13,7 @@ void functions_free(VigilFunctions *set);
  * matter. */
 VigilError *functions_add(VigilFunctions *set, const char *name, const VigilFunction *function);
 
-/* Borrowed, or NULL. */
+/* Borrowed, or nullptr. */
 const VigilFunction *functions_find(VigilFunctions *set, const char *name);
 
 /* The same, without loading more. */

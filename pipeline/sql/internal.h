@@ -26,7 +26,7 @@ struct SqlSession {
     bool trial;
 };
 
-/* Takes `error`, which may be NULL, and makes the current step fail with it. */
+/* Takes `error`, which may be nullptr, and makes the current step fail with it. */
 void sql_fault(SqlSession *session, VigilError *error);
 
 /* Takes `error`, and makes it the outcome of a call. */

@@ -28,7 +28,7 @@ static GMatchInfo *find(int pattern, const char *sql) {
     static gsize compiled;
     if (g_once_init_enter(&compiled)) {
         for (int i = 0; i < PATTERNS; i++)
-            regexes[i] = g_regex_new(patterns[i], G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+            regexes[i] = g_regex_new(patterns[i], G_REGEX_CASELESS | G_REGEX_RAW, 0, nullptr);
         g_once_init_leave(&compiled, 1);
     }
     GMatchInfo *match;
@@ -43,7 +43,7 @@ static bool fits(const char *pattern, const char *text) {
 /* Whether `text` is a time that would not sort among stored ones as it is spelt. */
 static bool is_loose_time(const char *text) {
     VigilTime time;
-    VigilError *error = vigil_time_parse(text, NULL, &time);
+    VigilError *error = vigil_time_parse(text, nullptr, &time);
     char stored[VIGIL_TIME_TEXT_SIZE];
     bool loose = !error && !g_str_has_prefix(vigil_time_format(time, stored), text);
     vigil_error_free(error);
@@ -54,14 +54,14 @@ static bool is_loose_time(const char *text) {
 static char *call_of(const GMatchInfo *match) {
     g_autofree char *name = g_match_info_fetch_named(match, "name");
     g_autofree char *arguments = g_match_info_fetch_named(match, "arguments");
-    return g_strconcat(name, arguments, NULL);
+    return g_strconcat(name, arguments, nullptr);
 }
 
 /* Owned: the calls that `AS` names, by those names in lower case. */
 static GHashTable *named_calls(const char *sql) {
     GHashTable *calls = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GMatchInfo) match = find(NAMED_CALL, sql);
-    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+    for (; g_match_info_matches(match); g_match_info_next(match, nullptr)) {
         g_autofree char *alias = g_match_info_fetch_named(match, "alias");
         if (!fits("^" TIME_COLUMN "$", alias)) /* in WHERE, that is still the table's column */
             g_hash_table_insert(calls, g_ascii_strdown(alias, -1), call_of(match));
@@ -74,11 +74,11 @@ static VigilError *check(SqlSession *session, const char *call, const GMatchInfo
     g_autofree char *number = g_match_info_fetch_named(match, "number");
     g_autofree char *text = g_match_info_fetch_named(match, "text");
     const VigilFunction *function =
-        session->functions ? functions_peek(session->functions, name) : NULL;
+        session->functions ? functions_peek(session->functions, name) : nullptr;
     VigilType result = function ? function->result : VIGIL_TYPE_ANY;
     if (*number)
         return result != VIGIL_TYPE_TEXT
-                   ? NULL
+                   ? nullptr
                    : vigil_error_new("%s() gives text, which is compared with a number: write "
                                      "cast(%s(...) as real), or put the number in quotes",
                                      name, name);
@@ -88,18 +88,18 @@ static VigilError *check(SqlSession *session, const char *call, const GMatchInfo
     if (gives_time && is_loose_time(text))
         return vigil_error_new("%s() would be compared with '%s' as text: write to_time('%s')",
                                name, text, text);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *check_all(SqlSession *session, int pattern, const char *sql, GHashTable *named) {
     g_autoptr(GMatchInfo) match = find(pattern, sql);
-    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+    for (; g_match_info_matches(match); g_match_info_next(match, nullptr)) {
         g_autofree char *operand = call_of(match), *alias = g_ascii_strdown(operand, -1);
         const char *call = strchr(operand, '(') ? operand : g_hash_table_lookup(named, alias);
         if (call)
             VIGIL_TRY(check(session, call, match));
     }
-    return NULL;
+    return nullptr;
 }
 
 VigilError *sql_check_comparisons(SqlSession *session, const char *sql) {

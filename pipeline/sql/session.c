@@ -7,7 +7,7 @@ SqlSession *sql_session_new(sqlite3 *db, VigilFunctions *functions, SqlResolver 
     *session = (SqlSession){
         .db = db,
         .functions = functions,
-        .installed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .installed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr),
         .resolve = resolve,
         .resolver_data = data,
         .blobs = g_ptr_array_new_with_free_func((GDestroyNotify)vigil_blob_unref),
@@ -15,8 +15,8 @@ SqlSession *sql_session_new(sqlite3 *db, VigilFunctions *functions, SqlResolver 
     };
     sqlite3_randomness(sizeof session->generation, &session->generation);
     /* Otherwise a misspelt "field" would quietly become a string. */
-    sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
-    sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DDL, 0, NULL);
+    sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
+    sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DDL, 0, nullptr);
     sql_install_time_collation(session);
     sql_install_functions(session);
     return session;
@@ -36,9 +36,9 @@ void sql_session_set_namer(SqlSession *session, SqlNamer namer) {
     session->name = namer;
 }
 
-/* Borrowed from `text`: what follows `prefix`, or NULL. */
+/* Borrowed from `text`: what follows `prefix`, or nullptr. */
 static const char *after(const char *text, const char *prefix) {
-    return g_str_has_prefix(text, prefix) ? text + strlen(prefix) : NULL;
+    return text && g_str_has_prefix(text, prefix) ? text + strlen(prefix) : nullptr;
 }
 
 static VigilError *describe_failure(SqlSession *session, const char *message) {
@@ -61,16 +61,16 @@ static VigilError *describe_failure(SqlSession *session, const char *message) {
 }
 
 static VigilError *refuse_more(SqlSession *session, const char *rest) {
-    sqlite3_stmt *second = NULL;
-    int status = sqlite3_prepare_v2(session->db, rest, -1, &second, NULL);
+    sqlite3_stmt *second = nullptr;
+    int status = sqlite3_prepare_v2(session->db, rest, -1, &second, nullptr);
     sqlite3_finalize(second);
     if (status != SQLITE_OK || second)
         return vigil_error_new("there is more after the ';': give one statement");
-    return NULL;
+    return nullptr;
 }
 
 VigilError *sql_prepare(SqlSession *session, const char *sql, sqlite3_stmt **statement) {
-    const char *rest = NULL;
+    const char *rest = nullptr;
     while (sqlite3_prepare_v2(session->db, sql, -1, statement, &rest) != SQLITE_OK) {
         g_autofree char *message = g_strdup(sqlite3_errmsg(session->db));
         const char *missing = after(message, "no such function: ");
@@ -100,5 +100,5 @@ VigilError *sql_step(SqlSession *session, sqlite3_stmt *statement, bool *has_row
         return g_steal_pointer(&session->fault);
     if (status != SQLITE_ROW && status != SQLITE_DONE)
         return vigil_error_new("%s", sqlite3_errmsg(session->db));
-    return NULL;
+    return nullptr;
 }

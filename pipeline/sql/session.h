@@ -17,12 +17,12 @@ typedef struct SqlSession SqlSession;
  * orders stored times alike, so that other programs can still open the database. */
 #define SQL_TIME_COLLATION "COLLATE RTRIM"
 
-/* Finds a stored blob. `*blob` is owned; it stays NULL if the bytes are not a reference. */
+/* Finds a stored blob. `*blob` is owned; it stays nullptr if the bytes are not a reference. */
 typedef VigilError *(*SqlResolver)(void *data, const uint8_t *bytes, size_t length,
                                    VigilBlob **blob);
 
 /* Owned; it borrows `db`, and is freed just before that closes. Also turns double-quoted strings
- * off. `functions` and `resolve` may be NULL. */
+ * off. `functions` and `resolve` may be nullptr. */
 SqlSession *sql_session_new(sqlite3 *db, VigilFunctions *functions, SqlResolver resolve,
                             void *data);
 void sql_session_free(SqlSession *session);
@@ -34,7 +34,7 @@ typedef VigilError *(*SqlNamer)(void *data, VigilBlob *blob, const char **name);
  * error of its own fails the current or next sql_step(). */
 void sql_session_set_namer(SqlSession *session, SqlNamer namer);
 
-/* `*statement` is owned, or NULL if `sql` holds none. A second statement is an error. Loads the
+/* `*statement` is owned, or nullptr if `sql` holds none. A second statement is an error. Loads the
  * plugins that it needs, and its errors say what would fit. */
 VigilError *sql_prepare(SqlSession *session, const char *sql, sqlite3_stmt **statement);
 
@@ -48,7 +48,7 @@ VigilError *sql_value_read(SqlSession *session, sqlite3_value *from, VigilType t
 void sql_value_clear(VigilValue *value);
 
 /* Text is copied. A blob becomes a temporary reference, so bind a stored one yourself; the session
- * may be NULL for other types. Returns SQLite's status. */
+ * may be nullptr for other types. Returns SQLite's status. */
 int sql_bind(SqlSession *session, sqlite3_stmt *statement, int index, const VigilValue *value);
 
 /* The same, as the result of a function or of a virtual table's column. */

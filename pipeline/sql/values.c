@@ -5,9 +5,9 @@
 
 /* A statement can't tell when it has done with a temporary blob, so all are held to its end. Large
  * ones are counted in part, since their bytes are in files. */
-#define MAX_HELD_BYTES (UINT64_C(2) << 30)
-#define MAX_COUNTED_BYTES (UINT64_C(1) << 20)
-#define BLOB_OVERHEAD 256
+constexpr uint64_t MAX_HELD_BYTES = UINT64_C(2) << 30;
+constexpr uint64_t MAX_COUNTED_BYTES = UINT64_C(1) << 20;
+constexpr int BLOB_OVERHEAD = 256;
 
 #define REFERENCE_MARK "\xffVigil\x01"
 
@@ -16,7 +16,7 @@ typedef struct {
     uint64_t generation, index;
 } Reference;
 
-#define BOX_TEXT_SIZE (4 * G_ASCII_DTOSTR_BUF_SIZE + 8)
+constexpr int BOX_TEXT_SIZE = 4 * G_ASCII_DTOSTR_BUF_SIZE + 8;
 
 /* A value as SQLite holds it. `bytes` may point into `room`. */
 typedef struct {
@@ -34,7 +34,7 @@ typedef struct {
 /* Short for the numbers that people write, and exact for all. */
 static const char *format_number(double number, char text[G_ASCII_DTOSTR_BUF_SIZE]) {
     g_ascii_formatd(text, G_ASCII_DTOSTR_BUF_SIZE, "%.15g", number);
-    if (g_ascii_strtod(text, NULL) != number)
+    if (g_ascii_strtod(text, nullptr) != number)
         g_ascii_dtostr(text, G_ASCII_DTOSTR_BUF_SIZE, number);
     return text;
 }
@@ -70,9 +70,9 @@ static void encode_text(const char *text, Encoded *to) {
 
 static void encode_blob(SqlSession *session, VigilBlob *blob, Encoded *to) {
     if (session->name) {
-        const char *name = NULL;
+        const char *name = nullptr;
         VigilError *error = session->name(session->resolver_data, blob, &name);
-        encode_text(error ? NULL : name, to);
+        encode_text(error ? nullptr : name, to);
         to->kind = error ? SQLITE_NULL : SQLITE_BLOB;
         sql_fault(session, error);
         return;
@@ -172,7 +172,7 @@ void sql_return_sample(SqlSession *session, sqlite3_context *context, VigilType 
 static VigilError *read_blob(SqlSession *session, sqlite3_value *from, VigilBlob **blob) {
     const uint8_t *bytes = sqlite3_value_blob(from);
     size_t length = sqlite3_value_bytes(from);
-    *blob = NULL;
+    *blob = nullptr;
     if (length == sizeof(Reference) && memcmp(bytes, REFERENCE_MARK, sizeof REFERENCE_MARK) == 0) {
         Reference reference;
         memcpy(&reference, bytes, sizeof reference);
@@ -184,7 +184,7 @@ static VigilError *read_blob(SqlSession *session, sqlite3_value *from, VigilBlob
     }
     if (!*blob)
         *blob = vigil_blob_new(VIGIL_MEDIA_BINARY, length ? bytes : (const uint8_t *)"", length);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *read_number(sqlite3_value *from, VigilType type, VigilValue *value) {
@@ -200,7 +200,7 @@ static VigilError *read_number(sqlite3_value *from, VigilType type, VigilValue *
         value->integer = sqlite3_value_int64(from);
     else
         value->number = number;
-    return NULL;
+    return nullptr;
 }
 
 static VigilType natural_type(int kind) {
@@ -219,7 +219,7 @@ static VigilType natural_type(int kind) {
 /* Whether any value of one of SQLite's types could become a `wanted`. */
 static VigilError *check_fit(VigilType given, VigilType wanted) {
     if (given == wanted)
-        return NULL;
+        return nullptr;
     if (wanted == VIGIL_TYPE_BLOB)
         return vigil_error_new("needs a blob, not %s; to_blob() makes one", vigil_type_name(given));
     if (given == VIGIL_TYPE_BLOB)
@@ -227,28 +227,28 @@ static VigilError *check_fit(VigilType given, VigilType wanted) {
                                vigil_type_name(wanted));
     if (given != VIGIL_TYPE_TEXT && (wanted == VIGIL_TYPE_TIME || wanted == VIGIL_TYPE_BOX))
         return vigil_error_new("needs a %s, not a number", vigil_type_name(wanted));
-    return NULL;
+    return nullptr;
 }
 
 VigilError *sql_value_read(SqlSession *session, sqlite3_value *from, VigilType type,
                            VigilValue *value) {
-    *value = (VigilValue){0};
+    *value = (VigilValue){};
     if (sqlite3_value_type(from) == SQLITE_NULL)
-        return NULL;
+        return nullptr;
     VigilType given = natural_type(sqlite3_value_type(from));
     if (type == VIGIL_TYPE_ANY)
         type = given;
     VIGIL_TRY(check_fit(given, type));
     if (session->trial)
-        return NULL;
+        return nullptr;
     if (type == VIGIL_TYPE_BLOB) {
         VIGIL_TRY(read_blob(session, from, &value->blob));
         value->type = type;
-        return NULL;
+        return nullptr;
     }
     if (type == VIGIL_TYPE_TEXT) {
         *value = (VigilValue){type, .text = (const char *)sqlite3_value_text(from)};
-        return NULL;
+        return nullptr;
     }
     if (given == VIGIL_TYPE_TEXT)
         return vigil_value_parse((const char *)sqlite3_value_text(from), type, value);
@@ -258,5 +258,5 @@ VigilError *sql_value_read(SqlSession *session, sqlite3_value *from, VigilType t
 void sql_value_clear(VigilValue *value) {
     if (value->type == VIGIL_TYPE_BLOB)
         vigil_blob_unref(value->blob);
-    *value = (VigilValue){0};
+    *value = (VigilValue){};
 }

@@ -11,14 +11,14 @@ typedef struct {
 static const VigilOption options[] = {
     {VIGIL_OPTION_DOUBLE(Infrared, below, 2), .max = 255,
      .help = "Colour under which a frame counts as infrared"},
-    {0},
+    {},
 };
 
 static const VigilFieldSpec fields[] = {
     {VIGIL_READS(Infrared, frame, BLOB), .help = "The picture"},
     {VIGIL_ADDS(Infrared, colour, DOUBLE), .help = "How far red and blue are from green, 0 to 255"},
     {VIGIL_ADDS(Infrared, infrared, BOOL), .help = "Whether the picture is grey"},
-    {0},
+    {},
 };
 
 static VigilError *process(void *state, const VigilTuple *in, VigilOutput *out) {

@@ -17,7 +17,7 @@ static VigilError *call(const VigilValue *arguments, VigilResult *result) {
     }
     vigil_result_set(result, (VigilValue){VIGIL_TYPE_TEXT, .text = start});
     free(text);
-    return NULL;
+    return nullptr;
 }
 
 const VigilFunction example_masked = {

@@ -7,6 +7,6 @@ extern const VigilOperator example_infrared, example_tampering;
 const VigilPlugin vigil_plugin = {
     .abi = VIGIL_ABI,
     .name = "examples",
-    .operators = (const VigilOperator *const[]){&example_infrared, &example_tampering, NULL},
-    .functions = (const VigilFunction *const[]){&example_masked, NULL},
+    .operators = (const VigilOperator *const[]){&example_infrared, &example_tampering, nullptr},
+    .functions = (const VigilFunction *const[]){&example_masked, nullptr},
 };

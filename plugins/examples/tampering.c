@@ -8,7 +8,7 @@ enum { FRAMES, EVENTS };
 typedef enum { USUAL, COVERED, MOVED } Condition;
 
 /* Shadows move, so the usual view follows the picture, over about this long. */
-#define LEARNING_SECONDS 300.0
+constexpr double LEARNING_SECONDS = 300.0;
 
 typedef struct {
     double after, contrast, likeness;
@@ -29,20 +29,20 @@ static const VigilOption options[] = {
      .help = "Standard deviation of luma under which the lens counts as covered"},
     {VIGIL_OPTION_DOUBLE(Tampering, likeness, 0.4), .min = -1, .max = 1,
      .help = "Correlation with the usual view under which the camera counts as moved"},
-    {0},
+    {},
 };
 
 static const VigilOutputSpec outputs[] = {
     [FRAMES] = {"frames", "Every tuple, unchanged"},
     [EVENTS] = {"events", "One tuple for each change", .own_schema = true},
-    {0},
+    {},
 };
 
 static const VigilFieldSpec fields[] = {
     {VIGIL_READS(Tampering, frame, BLOB), .help = "The picture"},
     {VIGIL_ADDS(Tampering, event, TEXT), .output = EVENTS, .help = "covered, uncovered or moved"},
     {VIGIL_ADDS(Tampering, since, TIME), .output = EVENTS, .help = "When the change began"},
-    {0},
+    {},
 };
 
 /* Takes the mean out, so that a change of light is no change of view. */
@@ -55,7 +55,7 @@ static VigilError *look(VigilBlob *frame, double pattern[PIXELS]) {
         sum += luma[i];
     for (int i = 0; i < PIXELS; i++)
         pattern[i] = luma[i] - sum / PIXELS;
-    return NULL;
+    return nullptr;
 }
 
 static double covariance(const double a[PIXELS], const double b[PIXELS]) {

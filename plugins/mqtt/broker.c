@@ -8,11 +8,11 @@
 #include <mqtt_protocol.h>
 #include <string.h>
 
-#define KEEP_ALIVE_SECONDS 30
-#define CONNECT_LIMIT (10 * VIGIL_SECOND)
-#define LONGEST_RETRY (8 * VIGIL_SECOND)
-#define LOOP_MILLISECONDS 200
-#define NO_ANSWER (-1)
+constexpr int KEEP_ALIVE_SECONDS = 30;
+constexpr VigilTime CONNECT_LIMIT = 10 * VIGIL_SECOND;
+constexpr VigilTime LONGEST_RETRY = 8 * VIGIL_SECOND;
+constexpr int LOOP_MILLISECONDS = 200;
+constexpr int NO_ANSWER = -1;
 #define ONLINE "online"
 #define OFFLINE "offline"
 
@@ -26,7 +26,7 @@ struct Broker {
     GMutex lock; /* for all below */
     GCond changed;
     struct mosquitto *client; /* while connected */
-    char *problem;            /* why not connected; NULL during the first attempt */
+    char *problem;            /* why not connected; nullptr during the first attempt */
     int awaited, answer;      /* a message's id, and the reason code that it got */
     bool stopping, stalled;
 };
@@ -38,7 +38,7 @@ static int publish(struct mosquitto *client, const Publication *publication, int
 
 static void say_online(const Broker *self, struct mosquitto *client) {
     publish(client, &(Publication){self->settings.status_topic, ONLINE, strlen(ONLINE), true},
-            NULL);
+            nullptr);
 }
 
 static void note_detail(Broker *self, const char *detail) {
@@ -61,12 +61,12 @@ static void on_connect(struct mosquitto *client, void *data, int reason) {
         return;
     }
     say_online(self, client);
-    mosquitto_subscribe(client, NULL, self->settings.status_topic, 0);
+    mosquitto_subscribe(client, nullptr, self->settings.status_topic, 0);
     if (self->warned)
         vigil_log(VIGIL_LOG_INFO, "%s: connected", self->settings.name);
     self->warned = false;
     self->fresh = true;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     self->client = client;
     g_cond_broadcast(&self->changed);
 }
@@ -81,7 +81,7 @@ static void on_message(struct mosquitto *client, void *data,
 static void on_publish(struct mosquitto *client, void *data, int id, int reason,
                        const mosquitto_property *properties) {
     Broker *self = data;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     if (id == self->awaited)
         self->answer = reason;
     g_cond_broadcast(&self->changed);
@@ -93,8 +93,9 @@ static int configure_tls(const BrokerSettings *settings, struct mosquitto *clien
     if (!settings->ca_file && !settings->cert_file)
         return MOSQ_ERR_SUCCESS;
     /* It insists on a file or folder of authorities, even beside those of the system. */
-    return mosquitto_tls_set(client, settings->ca_file, settings->ca_file ? NULL : "/etc/ssl/certs",
-                             settings->cert_file, settings->key_file, NULL);
+    return mosquitto_tls_set(client, settings->ca_file,
+                             settings->ca_file ? nullptr : "/etc/ssl/certs", settings->cert_file,
+                             settings->key_file, nullptr);
 }
 
 static int begin_connecting(Broker *self, struct mosquitto *client) {
@@ -115,19 +116,19 @@ static int begin_connecting(Broker *self, struct mosquitto *client) {
                                           KEEP_ALIVE_SECONDS);
 }
 
-/* Static: why the connection should be given up, or NULL. */
+/* Static: why the connection should be given up, or nullptr. */
 static const char *reason_to_leave(Broker *self, int64_t began) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     if (self->stopping)
         return "stopped";
     bool overdue = !self->client && g_get_monotonic_time() - began > CONNECT_LIMIT;
-    return self->stalled || overdue ? "the broker does not answer" : NULL;
+    return self->stalled || overdue ? "the broker does not answer" : nullptr;
 }
 
 /* Static: why the connection ended. */
 static const char *converse(Broker *self, struct mosquitto *client) {
     int64_t began = g_get_monotonic_time(), next_tending = 0;
-    const char *reason = NULL;
+    const char *reason = nullptr;
     int code = begin_connecting(self, client);
     while (!code && !(reason = reason_to_leave(self, began))) {
         if (self->client && g_get_monotonic_time() >= next_tending) {
@@ -143,13 +144,13 @@ static const char *converse(Broker *self, struct mosquitto *client) {
 /* Returns whether it got connected. */
 static bool run_connection(Broker *self) {
     int protocol = self->protocol;
-    struct mosquitto *client = mosquitto_new(NULL, true, self);
+    struct mosquitto *client = mosquitto_new(nullptr, true, self);
     const char *reason = client ? converse(self, client) : g_strerror(errno);
 
     g_mutex_lock(&self->lock);
     bool connected = self->client, stopping = self->stopping,
          refused_version = protocol != self->protocol;
-    self->client = NULL;
+    self->client = nullptr;
     self->stalled = false;
     if (!refused_version) {
         g_free(self->problem);
@@ -172,7 +173,7 @@ static bool run_connection(Broker *self) {
 /* False once the broker is stopping. */
 static bool pause_for(Broker *self, int64_t span) {
     int64_t end = g_get_monotonic_time() + span;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     while (!self->stopping)
         if (!g_cond_wait_until(&self->changed, &self->lock, end))
             return true;
@@ -184,17 +185,17 @@ static void *stay_connected(void *data) {
     int64_t pause = 0;
     while (pause_for(self, pause))
         pause = run_connection(self) ? VIGIL_SECOND : CLAMP(2 * pause, VIGIL_SECOND, LONGEST_RETRY);
-    return NULL;
+    return nullptr;
 }
 
 static void *start_library(void *unused) {
     mosquitto_lib_init();
-    return NULL;
+    return nullptr;
 }
 
 Broker *broker_new(const BrokerSettings *settings) {
     static GOnce once = G_ONCE_INIT;
-    g_once(&once, start_library, NULL);
+    g_once(&once, start_library, nullptr);
     Broker *self = g_new0(Broker, 1);
     self->settings = *settings;
     self->protocol = MQTT_PROTOCOL_V5;
@@ -236,21 +237,21 @@ static VigilError *not_connected(const Broker *self) {
 }
 
 VigilError *broker_await(Broker *self, const VigilDelivery *delivery) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     for (int64_t end = end_of(delivery); !self->client && !self->problem;)
         if (!await_change(self, end))
             break;
-    return self->client ? NULL : not_connected(self);
+    return self->client ? nullptr : not_connected(self);
 }
 
 void broker_post(Broker *self, const Publication *publication) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     if (self->client)
-        publish(self->client, publication, NULL);
+        publish(self->client, publication, nullptr);
 }
 
 VigilError *broker_publish(Broker *self, const Publication *publication, VigilDelivery *delivery) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     if (!self->client)
         return not_connected(self);
     self->answer = NO_ANSWER;
@@ -267,7 +268,7 @@ VigilError *broker_publish(Broker *self, const Publication *publication, VigilDe
         return self->client ? vigil_error_new("the broker does not answer") : not_connected(self);
     }
     if (self->answer < MQTT_RC_UNSPECIFIED)
-        return NULL;
+        return nullptr;
     delivery->refused = true;
     return vigil_error_new("the broker refused %s: %s", publication->topic,
                            mosquitto_reason_string(self->answer));

@@ -4,7 +4,7 @@
 #include <jansson.h>
 #include <string.h>
 
-#define LONGEST_SLUG 64
+constexpr int LONGEST_SLUG = 64;
 
 typedef struct {
     const char *leaf, *name, *icon;
@@ -31,7 +31,7 @@ static char *slug_of(const char *name) {
 
 char *topic_of(const char *base, const char *camera, const char *leaf) {
     g_autofree char *camera_slug = slug_of(camera), *leaf_slug = slug_of(leaf);
-    return g_strjoin("/", base, camera_slug, leaf_slug, NULL);
+    return g_strjoin("/", base, camera_slug, leaf_slug, nullptr);
 }
 
 const char *leaf_of_event(const char *event) {
@@ -44,7 +44,7 @@ const char *leaf_of_event(const char *event) {
 static json_t *describe(const Discovery *discovery, const Entity *entity, const char *camera,
                         const char *node) {
     g_autofree char *topic = topic_of(discovery->base, camera, entity->leaf);
-    g_autofree char *id = g_strjoin("_", node, entity->leaf, NULL);
+    g_autofree char *id = g_strjoin("_", node, entity->leaf, nullptr);
     g_autofree char *name = g_utf8_make_valid(camera, -1);
     json_t *config =
         json_pack("{ss ss ss ss si s{s[s] ss+ ss}}", "name", entity->name, "unique_id", id, "icon",
@@ -64,14 +64,14 @@ static json_t *describe(const Discovery *discovery, const Entity *entity, const 
 }
 
 void discovery_announce(const Discovery *discovery, Broker *broker, const char *camera) {
-    g_autofree char *name = g_strjoin("_", discovery->base, camera, NULL);
+    g_autofree char *name = g_strjoin("_", discovery->base, camera, nullptr);
     g_autofree char *node = slug_of(name);
     for (const Entity *entity = entities; entity < entities + G_N_ELEMENTS(entities); entity++) {
         if (!entity->events[0] && !discovery->with_picture)
             continue;
         const char *component = entity->events[0] ? "event" : "image";
         g_autofree char *topic =
-            g_strjoin("/", discovery->prefix, component, node, entity->leaf, "config", NULL);
+            g_strjoin("/", discovery->prefix, component, node, entity->leaf, "config", nullptr);
         json_t *config = describe(discovery, entity, camera, node);
         g_autofree char *payload = json_dumps(config, JSON_COMPACT);
         json_decref(config);

@@ -11,7 +11,7 @@
 #include "discovery.h"
 
 /* Home Assistant subscribes only after it has read a device's config. */
-#define SUBSCRIBE_MICROSECONDS (VIGIL_SECOND / 2)
+constexpr VigilTime SUBSCRIBE_MICROSECONDS = VIGIL_SECOND / 2;
 
 typedef struct {
     VigilOutbox *outbox; /* first, for VIGIL_OUTBOX_SINK */
@@ -31,14 +31,14 @@ typedef struct {
 } Mqtt;
 
 static const VigilOption options[] = {
-    {VIGIL_OPTION_TEXT(Mqtt, url, NULL), .required = true,
+    {VIGIL_OPTION_TEXT(Mqtt, url, nullptr), .required = true,
      .help =
          "`mqtt://HOST[:PORT]`, or `mqtts://` for TLS; may hold a login, and `topic` as its path"},
-    {VIGIL_OPTION_TEXT(Mqtt, user, NULL), .help = "The login's name, if it is not in the URL"},
+    {VIGIL_OPTION_TEXT(Mqtt, user, nullptr), .help = "The login's name, if it is not in the URL"},
     {VIGIL_OPTION_SECRET(Mqtt, password), .help = "The login's password"},
-    {VIGIL_OPTION_TEXT(Mqtt, topic, NULL),
+    {VIGIL_OPTION_TEXT(Mqtt, topic, nullptr),
      .help = "What every topic begins with; by default `vigil`"},
-    {VIGIL_OPTION_TEXT(Mqtt, picture, NULL),
+    {VIGIL_OPTION_TEXT(Mqtt, picture, nullptr),
      .help = "The field whose JPEG is published before each event, or `none`; by default `crop`"},
     {VIGIL_OPTION_BOOL(Mqtt, home_assistant, true), .help = "Announce each camera as a device"},
     {VIGIL_OPTION_TEXT(Mqtt, discovery_prefix, "homeassistant"),
@@ -47,11 +47,11 @@ static const VigilOption options[] = {
     {VIGIL_OPTION_PATH(Mqtt, cert_file), .help = "A client certificate"},
     {VIGIL_OPTION_PATH(Mqtt, key_file), .help = "Its private key"},
     VIGIL_OUTBOX_OPTIONS(Mqtt, delivery),
-    {0},
+    {},
 };
 
 static bool uses_tls(const Mqtt *self) {
-    static const char *const schemes[] = {"mqtts", "ssl", "tls", NULL};
+    static const char *const schemes[] = {"mqtts", "ssl", "tls", nullptr};
     return g_strv_contains(schemes, g_uri_get_scheme(self->address));
 }
 
@@ -61,21 +61,21 @@ static int port_of(const Mqtt *self) {
 }
 
 static VigilError *read_url(Mqtt *self, const char *stage) {
-    static const char *const plain_schemes[] = {"mqtt", "tcp", NULL};
+    static const char *const plain_schemes[] = {"mqtt", "tcp", nullptr};
     g_autofree char *bare = vigil_url_take_login(self->url, &self->url_user, &self->url_password);
-    g_autofree char *whole = g_strconcat(strstr(bare, "://") ? "" : "mqtt://", bare, NULL);
-    self->address = g_uri_parse(whole, G_URI_FLAGS_NONE, NULL);
+    g_autofree char *whole = g_strconcat(strstr(bare, "://") ? "" : "mqtt://", bare, nullptr);
+    self->address = g_uri_parse(whole, G_URI_FLAGS_NONE, nullptr);
     if (!self->address || !*g_uri_get_host(self->address) ||
         !(uses_tls(self) || g_strv_contains(plain_schemes, g_uri_get_scheme(self->address))))
         return vigil_error_new("write the URL as mqtt://HOST[:PORT] or mqtts://HOST[:PORT]");
     self->name = g_strdup_printf("%s: %s:%d", stage, g_uri_get_host(self->address), port_of(self));
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *check_topic(const char *topic) {
     if (*topic && mosquitto_pub_topic_check(topic) == MOSQ_ERR_SUCCESS &&
         mosquitto_validate_utf8(topic, (int)strlen(topic)) == MOSQ_ERR_SUCCESS)
-        return NULL;
+        return nullptr;
     return vigil_error_new("'%s' can't begin a topic: it must be text without + or #", topic);
 }
 
@@ -85,7 +85,7 @@ static VigilError *choose_topics(Mqtt *self) {
     self->base = g_strdup(self->topic ? self->topic : *path ? path : "vigil");
     while (g_str_has_suffix(self->base, "/"))
         self->base[strlen(self->base) - 1] = '\0';
-    self->status_topic = g_strconcat(self->base, "/status", NULL);
+    self->status_topic = g_strconcat(self->base, "/status", nullptr);
     VIGIL_TRY(check_topic(self->base));
     return check_topic(self->discovery_prefix);
 }
@@ -99,7 +99,7 @@ static VigilError *check_tls(const Mqtt *self) {
             return vigil_error_new("%s: there is no such file", files[i]);
     }
     return !self->cert_file == !self->key_file
-               ? NULL
+               ? nullptr
                : vigil_error_new("give both `cert_file` and `key_file`, or neither");
 }
 
@@ -126,7 +126,7 @@ static void teardown(void *state) {
 
 /* Returns when the camera was announced, which is now if it had not been. */
 static int64_t announce(Mqtt *self, const char *camera) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     const int64_t *known = g_hash_table_lookup(self->announced, camera);
     if (known)
         return *known;
@@ -141,7 +141,7 @@ static int64_t announce(Mqtt *self, const char *camera) {
 /* Live cameras appear in Home Assistant at once, and not only with their first car. */
 static void announce_live_cameras(Mqtt *self) {
     VigilPipeline *pipeline = vigil_stage_pipeline(self->stage);
-    VigilStatus *status = pipeline ? vigil_pipeline_status(pipeline) : NULL;
+    VigilStatus *status = pipeline ? vigil_pipeline_status(pipeline) : nullptr;
     for (int i = 0; status && i < status->camera_count; i++)
         if (status->cameras[i].live)
             announce(self, status->cameras[i].id);
@@ -176,7 +176,7 @@ static const char *text_of(const json_t *event, const char *key, const char *oth
 /* The picture goes first, so that an automation finds it there, but one that the broker will not
  * take does not hold the event back. */
 static VigilError *publish_event(Mqtt *self, VigilDelivery *delivery) {
-    json_auto_t *event = json_loads(delivery->json, 0, NULL);
+    json_auto_t *event = json_loads(delivery->json, 0, nullptr);
     const char *camera = text_of(event, "camera", ""), *kind = text_of(event, "event", "event");
     VIGIL_TRY(broker_await(self->broker, delivery));
     if (self->home_assistant && !delivery->test)
@@ -219,11 +219,11 @@ static VigilError *open_sink(void *state, VigilStage *stage, const char *camera)
         .tend = tend,
         .data = self,
     });
-    g_autofree char *destination = g_strjoin("\n", self->name, self->base, NULL);
+    g_autofree char *destination = g_strjoin("\n", self->name, self->base, nullptr);
     self->outbox = vigil_outbox_new(stage, &(VigilOutboxSpec){&self->delivery, destination,
                                                               self->picture_field, deliver, self});
     broker_start(self->broker);
-    return NULL;
+    return nullptr;
 }
 
 /* The broker's thread calls the outbox and the outbox's calls the broker, hence the three steps. */
@@ -251,5 +251,5 @@ static const VigilOperator mqtt = {
 const VigilPlugin vigil_plugin = {
     .abi = VIGIL_ABI,
     .name = "mqtt",
-    .operators = (const VigilOperator *const[]){&mqtt, NULL},
+    .operators = (const VigilOperator *const[]){&mqtt, nullptr},
 };

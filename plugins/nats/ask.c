@@ -5,8 +5,8 @@
 #include <string.h>
 
 /* A node confirms a request at once, and then has until its query's deadline between messages. */
-#define FIRST_WORD (5 * G_USEC_PER_SEC)
-#define NEXT_WORD ((int64_t)(QUERY_SECONDS + 5) * G_USEC_PER_SEC)
+constexpr int64_t FIRST_WORD = 5 * G_USEC_PER_SEC;
+constexpr int64_t NEXT_WORD = (int64_t)(QUERY_SECONDS + 5) * G_USEC_PER_SEC;
 
 /* The exchange with one node. */
 typedef struct {
@@ -37,7 +37,7 @@ static void end(Asking *asking, Exchange *exchange, const char *failure) {
 
 static VigilError *use_columns(Asking *asking, json_t *columns) {
     if (json_equal(asking->columns, columns))
-        return NULL;
+        return nullptr;
     json_decref(asking->columns);
     g_free(asking->described);
     size_t count = json_array_size(columns);
@@ -72,35 +72,36 @@ static VigilError *handle_line(Asking *asking, Exchange *exchange, const json_t 
     const char *outcome = text_at(line, "end"), *encoded = text_at(line, "bytes");
     json_t *columns = json_object_get(line, "columns"), *row = json_object_get(line, "row");
     if (!line || outcome) {
-        end(asking, exchange, !line ? "its answer is malformed" : *outcome ? outcome : NULL);
+        end(asking, exchange, !line ? "its answer is malformed" : *outcome ? outcome : nullptr);
     } else if (asking->receive && encoded) {
         gsize length;
         g_autofree guchar *bytes = g_base64_decode(encoded, &length);
         return asking->receive(asking->to->data, bytes, length);
     } else if (!asking->receive && columns && !exchange->columns) {
         exchange->columns = json_incref(columns);
-        return asking->columns ? NULL : use_columns(asking, columns);
+        return asking->columns ? nullptr : use_columns(asking, columns);
     } else if (row) {
         return pass_row(asking, exchange, row);
     }
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *handle_message(Asking *asking, natsMsg *message) {
-    guint64 index = g_ascii_strtoull(strrchr(natsMsg_GetSubject(message), '.') + 1, NULL, 10);
-    Exchange *exchange =
-        index < asking->exchanges->len ? &g_array_index(asking->exchanges, Exchange, index) : NULL;
+    guint64 index = g_ascii_strtoull(strrchr(natsMsg_GetSubject(message), '.') + 1, nullptr, 10);
+    Exchange *exchange = index < asking->exchanges->len
+                             ? &g_array_index(asking->exchanges, Exchange, index)
+                             : nullptr;
     if (!exchange || !exchange->deadline)
-        return NULL;
+        return nullptr;
     if (natsMsg_IsNoResponders(message)) {
         exchange->deadline = 1;
-        return NULL;
+        return nullptr;
     }
     GString *received = g_string_append_len(exchange->received, natsMsg_GetData(message),
                                             natsMsg_GetDataLength(message));
     const char *start = received->str;
     for (const char *stop; exchange->deadline && (stop = strchr(start, '\n')); start = stop + 1) {
-        json_auto_t *line = json_loadb(start, stop - start, 0, NULL);
+        json_auto_t *line = json_loadb(start, stop - start, 0, nullptr);
         VIGIL_TRY(handle_line(asking, exchange, line));
     }
     g_string_erase(received, 0, start - received->str);
@@ -108,7 +109,7 @@ static VigilError *handle_message(Asking *asking, natsMsg *message) {
         exchange->deadline = g_get_monotonic_time() + NEXT_WORD;
     if (natsMsg_GetReply(message))
         natsConnection_PublishString(asking->link->connection, natsMsg_GetReply(message), "");
-    return NULL;
+    return nullptr;
 }
 
 static void end_the_silent(Asking *asking) {
@@ -117,7 +118,7 @@ static void end_the_silent(Asking *asking) {
         if (exchange->deadline && exchange->deadline < g_get_monotonic_time())
             end(asking, exchange,
                 exchange->is_optional
-                    ? NULL
+                    ? nullptr
                     : "no answer; if it is gone for good, use `vigil cluster forget`");
     }
 }
@@ -125,9 +126,9 @@ static void end_the_silent(Asking *asking) {
 static VigilError *converse(Asking *asking, const json_t *request) {
     natsConnection *connection = asking->link->connection;
     g_autofree char *unique = g_uuid_string_random();
-    g_autofree char *inboxes = g_strconcat("_INBOX.", unique, ".*", NULL);
+    g_autofree char *inboxes = g_strconcat("_INBOX.", unique, ".*", nullptr);
     g_autofree char *text = json_dumps(request, JSON_COMPACT);
-    g_autoptr(natsSubscription) answers = NULL;
+    g_autoptr(natsSubscription) answers = nullptr;
     VIGIL_TRY(nats_error(natsConnection_SubscribeSync(&answers, connection, inboxes)));
     for (guint i = 0; i < asking->exchanges->len; i++) {
         g_autofree char *subject =
@@ -137,7 +138,7 @@ static VigilError *converse(Asking *asking, const json_t *request) {
             nats_error(natsConnection_PublishRequestString(connection, subject, inbox, text)));
     }
     for (asking->open = asking->exchanges->len; asking->open;) {
-        g_autoptr(natsMsg) message = NULL;
+        g_autoptr(natsMsg) message = nullptr;
         natsStatus status = natsSubscription_NextMsg(&message, answers, 100);
         if (message)
             VIGIL_TRY(handle_message(asking, message));
@@ -147,7 +148,7 @@ static VigilError *converse(Asking *asking, const json_t *request) {
             return nats_error(status);
     }
     natsConnection_FlushTimeout(connection, WAIT_MS); /* the last receipts */
-    return NULL;
+    return nullptr;
 }
 
 static void clear_exchange(void *data) {
@@ -164,7 +165,7 @@ static VigilError *ask(Asking *asking, json_t *nodes, json_t *request) {
     json_t *record;
     json_object_foreach(nodes, name, record) {
         Exchange exchange = {name, json_is_false(json_object_get(record, "archive")),
-                             g_get_monotonic_time() + FIRST_WORD, g_string_new(NULL)};
+                             g_get_monotonic_time() + FIRST_WORD, g_string_new(nullptr)};
         g_array_append_val(exchanges, exchange);
     }
     VigilError *error = converse(asking, request);
@@ -175,7 +176,7 @@ static VigilError *ask(Asking *asking, json_t *nodes, json_t *request) {
 }
 
 VigilError *ask_nodes(Link *link, const char *sql, const VigilClusterReceiver *to) {
-    json_auto_t *nodes = NULL;
+    json_auto_t *nodes = nullptr;
     VIGIL_TRY(load_roster(link, &nodes));
     if (!json_object_size(nodes))
         return vigil_error_new("no node has joined this cluster");

@@ -7,21 +7,21 @@
 #include <stdio.h>
 #include <string.h>
 
-/* `*registry` is borrowed from the deployment. `pushed` is a folder of plugins, or NULL. */
+/* `*registry` is borrowed from the deployment. `pushed` is a folder of plugins, or nullptr. */
 static VigilError *new_registry(Deployment *deployment, const char *pushed,
                                 VigilRegistry **registry) {
     VIGIL_TRY(vigil_registry_new(registry));
     g_ptr_array_add(deployment->registries, *registry);
     for (const char *const *folder = deployment->node->plugin_dirs; folder && *folder; folder++)
         VIGIL_TRY(vigil_registry_load_dir(*registry, *folder));
-    return pushed ? vigil_registry_load_dir(*registry, pushed) : NULL;
+    return pushed ? vigil_registry_load_dir(*registry, pushed) : nullptr;
 }
 
 VigilError *deployment_open(Deployment *deployment) {
     deployment->registries = g_ptr_array_new_with_free_func((GDestroyNotify)vigil_registry_free);
     if (g_mkdir_with_parents(deployment->node->folder, 0700) != 0)
         return vigil_error_new("%s: %s", deployment->node->folder, g_strerror(errno));
-    return new_registry(deployment, NULL, &deployment->registry);
+    return new_registry(deployment, nullptr, &deployment->registry);
 }
 
 void deployment_clear(Deployment *deployment) {
@@ -34,7 +34,7 @@ void deployment_clear(Deployment *deployment) {
 typedef struct {
     json_t *manifest;
     char *incoming, *live; /* folders: its files are checked in one, and run from the other */
-    char *plugins;         /* a folder, or NULL for none */
+    char *plugins;         /* a folder, or nullptr for none */
     VigilRegistry *registry;
 } Candidate;
 
@@ -55,11 +55,11 @@ static VigilError *load_plugins(Deployment *deployment, Candidate *candidate, bo
             return vigil_error_new("plugins need a signed push, and a node started with --trust");
         g_autofree char *listing = json_dumps(plugins, JSON_SORT_KEYS);
         g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, listing, -1);
-        candidate->plugins = g_build_filename(node->folder, "plugins", hash, NULL);
+        candidate->plugins = g_build_filename(node->folder, "plugins", hash, nullptr);
     }
     candidate->registry = deployment->registry;
     if (g_strcmp0(candidate->plugins, deployment->plugins) == 0)
-        return NULL;
+        return nullptr;
     if (candidate->plugins)
         VIGIL_TRY(
             release_download(deployment->link, node->role, plugins, candidate->plugins, may_retry));
@@ -69,8 +69,9 @@ static VigilError *load_plugins(Deployment *deployment, Candidate *candidate, bo
 /* `*config` is owned. */
 static VigilError *load_config(const Deployment *deployment, const Candidate *candidate,
                                const char *folder, VigilNode **config) {
-    g_autofree char *path = g_build_filename(folder, text_at(candidate->manifest, "config"), NULL);
-    return deployment->node->trust ? vigil_node_load(path, NULL, config)
+    g_autofree char *path =
+        g_build_filename(folder, text_at(candidate->manifest, "config"), nullptr);
+    return deployment->node->trust ? vigil_node_load(path, nullptr, config)
                                    : load_unsigned(path, deployment->node, config);
 }
 
@@ -88,13 +89,13 @@ static VigilError *move_into_place(const Candidate *candidate) {
     const char *name;
     json_t *file;
     json_object_foreach(json_object_get(candidate->manifest, "files"), name, file) {
-        g_autofree char *from = g_build_filename(candidate->incoming, name, NULL);
-        g_autofree char *to = g_build_filename(candidate->live, name, NULL);
+        g_autofree char *from = g_build_filename(candidate->incoming, name, nullptr);
+        g_autofree char *to = g_build_filename(candidate->live, name, nullptr);
         g_autofree char *folder = g_path_get_dirname(to);
         if (g_mkdir_with_parents(folder, 0700) != 0 || rename(from, to) != 0)
             return vigil_error_new("%s: %s", to, g_strerror(errno));
     }
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *switch_to(Deployment *deployment, Candidate *candidate) {
@@ -119,8 +120,8 @@ static VigilError *switch_to(Deployment *deployment, Candidate *candidate) {
 
 VigilError *deployment_apply(Deployment *deployment, const json_t *envelope, bool *may_retry) {
     const VigilNodeSettings *node = deployment->node;
-    g_auto(Candidate) candidate = {.incoming = g_build_filename(node->folder, "incoming", NULL),
-                                   .live = g_build_filename(node->folder, "config", NULL)};
+    g_auto(Candidate) candidate = {.incoming = g_build_filename(node->folder, "incoming", nullptr),
+                                   .live = g_build_filename(node->folder, "config", nullptr)};
     deployment->failed_to_start = false;
     VIGIL_TRY(release_open(envelope, node->role, node->trust, &candidate.manifest));
     int64_t version = integer_at(candidate.manifest, "version");
@@ -137,5 +138,5 @@ VigilError *deployment_apply(Deployment *deployment, const json_t *envelope, boo
     VIGIL_TRY(move_into_place(&candidate));
     VIGIL_TRY(switch_to(deployment, &candidate));
     deployment->version = version;
-    return NULL;
+    return nullptr;
 }

@@ -15,7 +15,7 @@ typedef struct {
     GPtrArray *registries; /* one for each set of plugins so far, since a query may still use any */
     VigilRegistry *registry;
     char *plugins;           /* the folder of the current set */
-    VigilPipeline *pipeline; /* on standby; NULL until a release is good */
+    VigilPipeline *pipeline; /* on standby; nullptr until a release is good */
     int64_t version;
     bool failed_to_start; /* so nothing runs, and the release is worth trying again */
 } Deployment;

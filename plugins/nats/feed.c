@@ -95,16 +95,16 @@ static VigilError *relay(Feed *feed, Record *record, bool muted) {
     if (!feed->camera && record->has_tuple)
         VIGIL_TRY(vigil_source_camera(feed->settings->source, &record->camera, &feed->camera));
     if (!feed->camera)
-        return NULL;
+        return nullptr;
     vigil_camera_mute(feed->camera, muted);
     if (record->tick == VIGIL_TIME_END) {
         end_camera(feed);
-        return NULL;
+        return nullptr;
     }
     if (record->tick > feed->time)
         vigil_camera_tick(feed->camera, feed->time = record->tick);
     if (!record->has_tuple)
-        return NULL;
+        return nullptr;
     if (feed->time != VIGIL_TIME_START) /* a stream with no ticks has no windows to rebuild */
         add_landmark(feed);
     return relay_tuple(feed, record);
@@ -143,9 +143,9 @@ static VigilError *handle_message(Feed *feed, natsMsg *message) {
     pthread_mutex_lock(&feed->lock);
     feed->lag = feed->follower.pending;
     pthread_mutex_unlock(&feed->lock);
-    VigilBlob *whole = NULL;
+    VigilBlob *whole = nullptr;
     VIGIL_TRY(parts_add(&feed->parts, message, feed->follower.sequence, &whole));
-    VigilError *error = whole ? handle_record(feed, whole) : NULL;
+    VigilError *error = whole ? handle_record(feed, whole) : nullptr;
     vigil_blob_unref(whole);
     return error;
 }
@@ -154,7 +154,7 @@ static void *run(void *data) {
     Feed *feed = data;
     bool in_trouble = false;
     while (!feed->stopping) {
-        natsMsg *message = NULL;
+        natsMsg *message = nullptr;
         if (!note_trouble(&in_trouble, feed->name,
                           follower_next(&feed->follower, POLL_MS, &message)))
             g_usleep(POLL_MS * 1000);
@@ -168,7 +168,7 @@ static void *run(void *data) {
     end_camera(feed);
     follower_reset(&feed->follower);
     parts_clear(&feed->parts);
-    return NULL;
+    return nullptr;
 }
 
 void *feed_start(void *data, const char *camera, const json_t *saved) {

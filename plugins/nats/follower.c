@@ -2,8 +2,8 @@
  * so this checks the numbering itself. */
 #include "follower.h"
 
-#define SUSPICIOUS_SILENCE (4 * G_USEC_PER_SEC)
-#define NANOSECONDS INT64_C(1000000000)
+constexpr int64_t SUSPICIOUS_SILENCE = 4 * G_USEC_PER_SEC;
+constexpr int64_t NANOSECONDS = 1000000000;
 
 void follower_reset(Follower *follower) {
     g_clear_pointer(&follower->subscription, natsSubscription_Destroy);
@@ -27,20 +27,20 @@ static VigilError *subscribe(Follower *follower) {
     follower->delivered = 0;
     follower->heard_at = g_get_monotonic_time();
     return nats_error(js_SubscribeSync(&follower->subscription, follower->link->jetstream,
-                                       follower->subject, NULL, &options, NULL));
+                                       follower->subject, nullptr, &options, nullptr));
 }
 
 /* Whether the silence is only that nothing has been published. */
 static bool is_caught_up(const Follower *follower) {
-    jsConsumerInfo *info = NULL;
-    natsSubscription_GetConsumerInfo(&info, follower->subscription, NULL, NULL);
+    jsConsumerInfo *info = nullptr;
+    natsSubscription_GetConsumerInfo(&info, follower->subscription, nullptr, nullptr);
     bool caught_up = info && info->Delivered.Consumer == follower->delivered && !info->NumPending;
     jsConsumerInfo_Destroy(info);
     return caught_up;
 }
 
 static bool is_next(Follower *follower, natsMsg *message) {
-    jsMsgMetaData *about = NULL;
+    jsMsgMetaData *about = nullptr;
     natsMsg_GetMetaData(&about, message);
     bool in_order = about && about->Sequence.Consumer == follower->delivered + 1;
     if (in_order) {
@@ -53,18 +53,18 @@ static bool is_next(Follower *follower, natsMsg *message) {
 }
 
 VigilError *follower_next(Follower *follower, int64_t milliseconds, natsMsg **message) {
-    *message = NULL;
+    *message = nullptr;
     if (!follower->subscription)
         VIGIL_TRY(subscribe(follower));
     natsStatus status = natsSubscription_NextMsg(message, follower->subscription, milliseconds);
     int64_t now = g_get_monotonic_time();
     if (status == NATS_TIMEOUT && now - follower->heard_at < SUSPICIOUS_SILENCE)
-        return NULL;
+        return nullptr;
     follower->heard_at = now;
     if (status == NATS_TIMEOUT ? is_caught_up(follower)
                                : status == NATS_OK && is_next(follower, *message))
-        return NULL;
+        return nullptr;
     g_clear_pointer(message, natsMsg_Destroy);
     follower_reset(follower);
-    return NULL;
+    return nullptr;
 }

@@ -18,7 +18,7 @@ typedef struct {
     int64_t heard_at;
 } Follower;
 
-/* `*message` is owned, and NULL if none came in time. After an error, just call again. */
+/* `*message` is owned, and nullptr if none came in time. After an error, just call again. */
 VigilError *follower_next(Follower *follower, int64_t milliseconds, natsMsg **message);
 
 /* Lets the subscription go; the next call makes another. */

@@ -38,11 +38,11 @@ Leases *leases_new(Link *link, const char *pool, LeaseHooks hooks) {
         .hooks = hooks,
         .node = node ? node : g_get_host_name(),
         .member = g_uuid_string_random(),
-        .member_prefix = g_strconcat(prefix, ".member.", NULL),
-        .camera_prefix = g_strconcat(prefix, ".camera.", NULL),
-        .subject = g_strconcat(STORE_SUBJECT, prefix, ".>", NULL),
+        .member_prefix = g_strconcat(prefix, ".member.", nullptr),
+        .camera_prefix = g_strconcat(prefix, ".camera.", nullptr),
+        .subject = g_strconcat(STORE_SUBJECT, prefix, ".>", nullptr),
         .entries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_entry),
-        .held = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .held = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr),
     };
     leases->watch = (Follower){link, STORE_STREAM, leases->subject, .latest_only = true};
     return leases;
@@ -65,44 +65,44 @@ static void observe(Leases *leases, const char *key, json_t *value, uint64_t rev
     json_decref(value);
 }
 
-/* NULL if it was handed back or has expired. */
+/* nullptr if it was handed back or has expired. */
 static const char *holder_of(const Entry *entry) {
     return entry->idle_rounds < ROUNDS_TO_EXPIRE
                ? json_string_value(json_object_get(entry->value, "holder"))
-               : NULL;
+               : nullptr;
 }
 
-/* Takes `progress`. A NULL `holder` hands the key back. */
+/* Takes `progress`. A nullptr `holder` hands the key back. */
 static VigilError *write_key(Leases *leases, const char *key, const char *holder, json_t *progress,
                              bool compares) {
     g_autofree char *node = g_utf8_make_valid(leases->node, -1);
-    json_auto_t *value = json_pack("{ss* ss* so*}", "holder", holder, "node", holder ? node : NULL,
-                                   "progress", progress);
+    json_auto_t *value = json_pack("{ss* ss* so*}", "holder", holder, "node",
+                                   holder ? node : nullptr, "progress", progress);
     uint64_t revision = entry_of(leases, key)->revision;
-    VIGIL_TRY(store_put(leases->link, key, value, compares ? &revision : NULL));
+    VIGIL_TRY(store_put(leases->link, key, value, compares ? &revision : nullptr));
     if (compares)
         observe(leases, key, json_incref(value), revision);
-    return NULL;
+    return nullptr;
 }
 
 /* Once our own renewal has come back, we have seen everything that was written before it. */
 static VigilError *catch_up(Leases *leases) {
-    g_autofree char *own = g_strconcat(leases->member_prefix, leases->member, NULL);
+    g_autofree char *own = g_strconcat(leases->member_prefix, leases->member, nullptr);
     uint64_t before = entry_of(leases, own)->revision;
     VIGIL_TRY(link_open_store(leases->link));
-    VIGIL_TRY(write_key(leases, own, leases->member, NULL, false));
+    VIGIL_TRY(write_key(leases, own, leases->member, nullptr, false));
     while (entry_of(leases, own)->revision == before || leases->watch.pending) {
-        g_autoptr(natsMsg) message = NULL;
+        g_autoptr(natsMsg) message = nullptr;
         VIGIL_TRY(follower_next(&leases->watch, WAIT_MS, &message));
         if (!message) {
             follower_reset(&leases->watch);
             return vigil_error_new("the store does not answer");
         }
         observe(leases, natsMsg_GetSubject(message) + strlen(STORE_SUBJECT),
-                json_loadb(natsMsg_GetData(message), natsMsg_GetDataLength(message), 0, NULL),
+                json_loadb(natsMsg_GetData(message), natsMsg_GetDataLength(message), 0, nullptr),
                 leases->watch.sequence);
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Ages every key, and forgets the members that are gone. Gives our share of `cameras`: the shares
@@ -130,17 +130,17 @@ static guint count_share(Leases *leases, guint cameras) {
 }
 
 static VigilError *give_up(Leases *leases, const char *camera, bool still_ours) {
-    g_autofree char *key = g_strconcat(leases->camera_prefix, camera, NULL);
+    g_autofree char *key = g_strconcat(leases->camera_prefix, camera, nullptr);
     g_autofree char *name = name_of(camera);
     json_auto_t *progress =
         leases->hooks.give_up(leases->hooks.data, g_hash_table_lookup(leases->held, camera));
     g_hash_table_remove(leases->held, camera);
     vigil_log(VIGIL_LOG_INFO, still_ours ? "handed back %s" : "another node has taken %s", name);
-    return still_ours ? write_key(leases, key, NULL, json_incref(progress), true) : NULL;
+    return still_ours ? write_key(leases, key, nullptr, json_incref(progress), true) : nullptr;
 }
 
 static VigilError *tend(Leases *leases, const char *camera, bool is_wanted) {
-    g_autofree char *key = g_strconcat(leases->camera_prefix, camera, NULL);
+    g_autofree char *key = g_strconcat(leases->camera_prefix, camera, nullptr);
     const json_t *holder = json_object_get(entry_of(leases, key)->value, "holder");
     bool still_ours = g_strcmp0(json_string_value(holder), leases->member) == 0;
     if (!still_ours || !is_wanted)
@@ -150,7 +150,7 @@ static VigilError *tend(Leases *leases, const char *camera, bool is_wanted) {
 }
 
 static void try_to_take(Leases *leases, const char *camera) {
-    g_autofree char *key = g_strconcat(leases->camera_prefix, camera, NULL);
+    g_autofree char *key = g_strconcat(leases->camera_prefix, camera, nullptr);
     const Entry *entry = entry_of(leases, key);
     const char *holder = holder_of(entry);
     if (g_hash_table_contains(leases->held, camera) ||
@@ -182,7 +182,7 @@ VigilError *leases_round(Leases *leases, const GPtrArray *cameras) {
     }
     for (guint i = 0; i < cameras->len && g_hash_table_size(leases->held) < share; i++)
         try_to_take(leases, cameras->pdata[i]);
-    return NULL;
+    return nullptr;
 }
 
 void leases_free(Leases *leases) {
@@ -201,9 +201,9 @@ void leases_free(Leases *leases) {
         in_touch = !error;
         vigil_error_free(error);
     }
-    g_autofree char *own = g_strconcat(leases->member_prefix, leases->member, NULL);
+    g_autofree char *own = g_strconcat(leases->member_prefix, leases->member, nullptr);
     if (in_touch)
-        vigil_error_free(write_key(leases, own, NULL, NULL, false));
+        vigil_error_free(write_key(leases, own, nullptr, nullptr, false));
 
     follower_reset(&leases->watch);
     g_hash_table_unref(leases->entries);

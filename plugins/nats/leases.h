@@ -10,15 +10,16 @@
 #include "link.h"
 
 #define LEASE_KEY "lease." /* then POOL.camera.NAME or POOL.member.ID */
-#define ROUND_SECONDS 1.0
+constexpr double ROUND_SECONDS = 1.0;
 
 typedef struct Leases Leases;
 
 /* These run inside leases_round() and leases_free(). */
 typedef struct {
-    /* Begins on a camera, from its last holder's progress or NULL. Returns what the others get. */
+    /* Begins on a camera, from its last holder's progress or nullptr. Returns what the others get.
+     */
     void *(*take)(void *data, const char *camera, const json_t *progress);
-    /* Both return the progress, owned, or NULL. */
+    /* Both return the progress, owned, or nullptr. */
     json_t *(*progress)(void *holding);
     json_t *(*give_up)(void *data, void *holding);
     void *data;

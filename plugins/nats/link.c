@@ -11,7 +11,7 @@ Link *link_new(const char *urls) {
     for (char **url = each; *url; url++) {
         vigil_secret_add_url(*url);
         /* A user name with no password is a token. */
-        g_autoptr(GUri) parts = g_uri_parse(*url, G_URI_FLAGS_HAS_PASSWORD, NULL);
+        g_autoptr(GUri) parts = g_uri_parse(*url, G_URI_FLAGS_HAS_PASSWORD, nullptr);
         if (parts && !g_uri_get_password(parts))
             vigil_secret_add(g_uri_get_user(parts));
     }
@@ -32,10 +32,10 @@ void link_free(Link *link) {
 
 VigilError *nats_error(natsStatus status) {
     if (status == NATS_OK)
-        return NULL;
+        return nullptr;
     natsStatus last;
     const char *detail = nats_GetLastError(&last);
-    const char *after_place = detail && last == status ? strstr(detail, "): ") : NULL;
+    const char *after_place = detail && last == status ? strstr(detail, "): ") : nullptr;
     return vigil_error_new("%s", after_place ? after_place + 3 : natsStatus_GetText(status));
 }
 
@@ -57,8 +57,8 @@ static VigilError *set_credentials(natsOptions *options, const char *urls) {
                                          options, certificate, key ? key : certificate)),
                                      "NATS_CERT"));
     return credentials
-               ? nats_error(natsOptions_SetUserCredentialsFromFiles(options, credentials, NULL))
-               : NULL;
+               ? nats_error(natsOptions_SetUserCredentialsFromFiles(options, credentials, nullptr))
+               : nullptr;
 }
 
 static VigilError *connect_with(Link *link, natsOptions *options) {
@@ -75,7 +75,7 @@ static VigilError *connect_with(Link *link, natsOptions *options) {
     natsOptions_SetPingInterval(options, WAIT_MS); /* notices a cut link in seconds, not minutes */
     natsOptions_SetWriteDeadline(options, 5 * WAIT_MS);
     natsOptions_SetSendAsap(options, true);
-    natsOptions_SetErrorHandler(options, ignore_error, NULL);
+    natsOptions_SetErrorHandler(options, ignore_error, nullptr);
     VIGIL_TRY(nats_error(natsConnection_Connect(&link->connection, options)));
     jsOptions waiting;
     jsOptions_Init(&waiting);
@@ -84,9 +84,9 @@ static VigilError *connect_with(Link *link, natsOptions *options) {
 }
 
 VigilError *link_connect(Link *link) {
-    VigilError *error = NULL;
+    VigilError *error = nullptr;
     if (!link->connection) {
-        natsOptions *options = NULL;
+        natsOptions *options = nullptr;
         error = nats_error(natsOptions_Create(&options));
         if (!error)
             error = connect_with(link, options);
@@ -98,16 +98,16 @@ VigilError *link_connect(Link *link) {
 }
 
 VigilError *link_ensure_stream(Link *link, jsStreamConfig *config) {
-    jsStreamInfo *info = NULL;
-    natsStatus status = js_GetStreamInfo(&info, link->jetstream, config->Name, NULL, NULL);
+    jsStreamInfo *info = nullptr;
+    natsStatus status = js_GetStreamInfo(&info, link->jetstream, config->Name, nullptr, nullptr);
     jsStreamInfo_Destroy(info);
     jsErrCode code = 0;
     config->Replicas = CLUSTER_REPLICAS;
     if (status == NATS_NOT_FOUND)
-        status = js_AddStream(NULL, link->jetstream, config, NULL, &code);
+        status = js_AddStream(nullptr, link->jetstream, config, nullptr, &code);
     config->Replicas = 1;
     if (code == JSStreamReplicasNotSupportedErr)
-        status = js_AddStream(NULL, link->jetstream, config, NULL, NULL);
+        status = js_AddStream(nullptr, link->jetstream, config, nullptr, nullptr);
     if (status == NATS_NO_RESPONDERS)
         return vigil_error_new("%s: JetStream is not enabled", link->urls);
     return vigil_error_prefix(nats_error(status), "the stream %s", config->Name);
@@ -116,7 +116,7 @@ VigilError *link_ensure_stream(Link *link, jsStreamConfig *config) {
 VigilError *link_open_store(Link *link) {
     VIGIL_TRY(link_connect(link));
     if (link->store)
-        return NULL;
+        return nullptr;
     /* A store is a stream of this shape. Reads go to its leader, so they are never stale. */
     jsStreamConfig config;
     jsStreamConfig_Init(&config);
@@ -130,35 +130,36 @@ VigilError *link_open_store(Link *link) {
 }
 
 VigilError *link_list(Link *link, const char *stream, const char *prefix, GPtrArray **tokens) {
-    g_autofree char *filter = g_strconcat(prefix, ">", NULL);
+    g_autofree char *filter = g_strconcat(prefix, ">", nullptr);
     jsOptions options;
     jsOptions_Init(&options);
     options.Stream.Info.SubjectsFilter = filter;
-    jsStreamInfo *info = NULL;
-    natsStatus status = js_GetStreamInfo(&info, link->jetstream, stream, &options, NULL);
+    jsStreamInfo *info = nullptr;
+    natsStatus status = js_GetStreamInfo(&info, link->jetstream, stream, &options, nullptr);
     if (status != NATS_NOT_FOUND)
         VIGIL_TRY(nats_error(status));
     *tokens = g_ptr_array_new_with_free_func(g_free);
-    const jsStreamStateSubjects *subjects = info ? info->State.Subjects : NULL;
+    const jsStreamStateSubjects *subjects = info ? info->State.Subjects : nullptr;
     for (int i = 0; subjects && i < subjects->Count; i++)
         g_ptr_array_add(*tokens, g_strdup(subjects->List[i].Subject + strlen(prefix)));
     g_ptr_array_sort(*tokens, vigil_text_order);
     jsStreamInfo_Destroy(info);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *store_get(Link *link, const char *key, json_t **value, uint64_t *revision,
                       double *age) {
-    g_autoptr(kvEntry) entry = NULL;
+    g_autoptr(kvEntry) entry = nullptr;
     natsStatus status = kvStore_Get(&entry, link->store, key);
     if (status != NATS_NOT_FOUND)
         VIGIL_TRY(nats_error(status));
-    *value = entry ? json_loadb(kvEntry_Value(entry), kvEntry_ValueLen(entry), 0, NULL) : NULL;
+    *value =
+        entry ? json_loadb(kvEntry_Value(entry), kvEntry_ValueLen(entry), 0, nullptr) : nullptr;
     if (revision)
         *revision = entry ? kvEntry_Revision(entry) : 0;
     if (age && entry)
         *age = MAX(0, (double)(nats_NowInNanoSeconds() - kvEntry_Created(entry)) / 1e9);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *store_put(Link *link, const char *key, const json_t *value, uint64_t *revision) {
@@ -167,18 +168,18 @@ VigilError *store_put(Link *link, const char *key, const json_t *value, uint64_t
     uint64_t written = 0;
     VIGIL_TRY(nats_error(revision
                              ? kvStore_Update(&written, link->store, key, text, length, *revision)
-                             : kvStore_Put(NULL, link->store, key, text, length)));
+                             : kvStore_Put(nullptr, link->store, key, text, length)));
     if (revision)
         *revision = written;
-    return NULL;
+    return nullptr;
 }
 
 VigilError *store_purge(Link *link, const char *pattern) {
-    g_autofree char *subject = g_strconcat(STORE_SUBJECT, pattern, NULL);
+    g_autofree char *subject = g_strconcat(STORE_SUBJECT, pattern, nullptr);
     jsOptions options;
     jsOptions_Init(&options);
     options.Stream.Purge.Subject = subject;
-    return nats_error(js_PurgeStream(link->jetstream, STORE_STREAM, &options, NULL));
+    return nats_error(js_PurgeStream(link->jetstream, STORE_STREAM, &options, nullptr));
 }
 
 static bool is_token_character(char character) {
@@ -186,7 +187,7 @@ static bool is_token_character(char character) {
 }
 
 char *token_of(const char *name) {
-    GString *token = g_string_new(NULL);
+    GString *token = g_string_new(nullptr);
     for (; *name; name++) {
         if (is_token_character(*name))
             g_string_append_c(token, *name);
@@ -198,13 +199,13 @@ char *token_of(const char *name) {
 
 char *name_of(const char *token) {
     g_autofree char *escaped = g_strdelimit(g_strdup(token), "=", '%');
-    char *name = g_uri_unescape_string(escaped, NULL);
+    char *name = g_uri_unescape_string(escaped, nullptr);
     return name ? name : g_strdup(token);
 }
 
 char *prefixed(const char *prefix, const char *name) {
     g_autofree char *token = token_of(name);
-    return g_strconcat(prefix, token, NULL);
+    return g_strconcat(prefix, token, nullptr);
 }
 
 bool note_trouble(bool *in_trouble, const char *what, VigilError *error) {
@@ -226,9 +227,9 @@ VigilError *check_address(VigilStage *stage, const char **urls, const char *stre
         if (!is_token_character(*stream))
             return vigil_stage_blame(
                 stage, "stream", vigil_error_new("a stream's name is letters, digits, _ and -"));
-    return NULL;
+    return nullptr;
 }
 
 char *stream_prefix(const char *stream) {
-    return g_strconcat("vigil.stream.", stream, ".", NULL);
+    return g_strconcat("vigil.stream.", stream, ".", nullptr);
 }

@@ -45,8 +45,8 @@ VigilError *link_ensure_stream(Link *link, jsStreamConfig *config);
  */
 VigilError *link_list(Link *link, const char *stream, const char *prefix, GPtrArray **tokens);
 
-/* `*value` is owned, and NULL if the key is not there. `revision` and `age`, in seconds, may be
- * NULL. */
+/* `*value` is owned, and nullptr if the key is not there. `revision` and `age`, in seconds, may be
+ * nullptr. */
 VigilError *store_get(Link *link, const char *key, json_t **value, uint64_t *revision, double *age);
 
 /* With a `revision`, it writes only if the key still has that one (0 for none), and updates it. */
@@ -55,7 +55,7 @@ VigilError *store_put(Link *link, const char *key, const json_t *value, uint64_t
 /* Removes the keys that match, leaving no marker. */
 VigilError *store_purge(Link *link, const char *pattern);
 
-/* NULL for NATS_OK. */
+/* nullptr for NATS_OK. */
 VigilError *nats_error(natsStatus status);
 
 /* Both are owned: any name as one token of a subject or key, and back. */
@@ -65,7 +65,7 @@ char *name_of(const char *token);
 /* Owned: `prefix`, and then the token of `name`. */
 char *prefixed(const char *prefix, const char *name);
 
-/* For a loop that retries. Takes `error`, or NULL: says once that `what` is in trouble, and once
+/* For a loop that retries. Takes `error`, or nullptr: says once that `what` is in trouble, and once
  * that it is over. True if there is no error. */
 bool note_trouble(bool *in_trouble, const char *what, VigilError *error);
 

@@ -19,7 +19,7 @@ typedef struct {
     GHashTable *held;   /* the names of those that run here */
     uint64_t revision;  /* of the last release that was tried */
     int64_t tried;      /* its version */
-    char *refusal;      /* why that does not run, or NULL */
+    char *refusal;      /* why that does not run, or nullptr */
 } Node;
 
 static void activate(const Node *node, const char *stage, bool active) {
@@ -37,14 +37,14 @@ static void *take_camera(void *data, const char *stage, const json_t *progress) 
 }
 
 static json_t *no_progress(void *name) {
-    return NULL;
+    return nullptr;
 }
 
 static json_t *give_up_camera(void *data, void *name) {
     Node *node = data;
     activate(node, name, false);
     g_hash_table_remove(node->held, name);
-    return NULL;
+    return nullptr;
 }
 
 /* After a change, new sources are on standby: cameras wait for their leases, and the rest start. */
@@ -66,12 +66,12 @@ static void start_sources(Node *node) {
 
 static VigilError *follow_releases(Node *node) {
     g_autofree char *key = prefixed(RELEASE_KEY, node->settings->role);
-    json_auto_t *envelope = NULL;
+    json_auto_t *envelope = nullptr;
     uint64_t revision;
-    VIGIL_TRY(store_get(node->link, key, &envelope, &revision, NULL));
+    VIGIL_TRY(store_get(node->link, key, &envelope, &revision, nullptr));
     bool is_new = revision != node->revision;
     if (!envelope || (!is_new && !node->deployment.failed_to_start))
-        return NULL;
+        return nullptr;
     bool may_retry = false;
     VigilError *error = deployment_apply(&node->deployment, envelope, &may_retry);
     if (may_retry)
@@ -80,7 +80,7 @@ static VigilError *follow_releases(Node *node) {
     node->revision = revision;
     node->tried = integer_at(envelope, "version");
     g_free(node->refusal);
-    node->refusal = error ? g_strdup(vigil_error_message(error)) : NULL;
+    node->refusal = error ? g_strdup(vigil_error_message(error)) : nullptr;
     vigil_error_free(error);
     char time[VIGIL_TIME_TEXT_SIZE];
     vigil_time_format(node->tried, time);
@@ -90,12 +90,12 @@ static VigilError *follow_releases(Node *node) {
         vigil_log(VIGIL_LOG_INFO, "running the release of %s", time);
     answerer_use(node->answerer, vigil_registry_functions(node->deployment.registry));
     start_sources(node);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *report(const Node *node, bool has_stopped) {
     VigilPipeline *pipeline = node->deployment.pipeline;
-    VigilStatus *status = pipeline ? vigil_pipeline_status(pipeline) : NULL;
+    VigilStatus *status = pipeline ? vigil_pipeline_status(pipeline) : nullptr;
     json_auto_t *record = json_pack(
         "{sb so ss sI sI ss* sb sI sI}", "stopped", has_stopped, "role",
         wire_text(node->settings->role), "vigil", VIGIL_VERSION, "release",
@@ -105,7 +105,7 @@ static VigilError *report(const Node *node, bool has_stopped) {
         (json_int_t)(status ? status->failed : 0));
     vigil_status_free(status);
     g_autofree char *key = prefixed(NODE_KEY, node->settings->name);
-    return store_put(node->link, key, record, NULL);
+    return store_put(node->link, key, record, nullptr);
 }
 
 static VigilError *take_a_round(Node *node) {
@@ -120,7 +120,7 @@ static VigilError *take_a_round(Node *node) {
     VIGIL_TRY(report(node, false));
     return node->cameras->len || g_hash_table_size(node->held)
                ? leases_round(node->leases, node->cameras)
-               : NULL;
+               : nullptr;
 }
 
 static void serve(Node *node) {
@@ -137,9 +137,9 @@ VigilError *run_node(const char *urls, const VigilNodeSettings *settings) {
     if (!*settings->name || !*settings->role)
         return vigil_error_new("a node's name and role can't be empty");
     if (settings->trust)
-        VIGIL_TRY(verify_text(settings->trust, NULL, NULL));
+        VIGIL_TRY(verify_text(settings->trust, nullptr, nullptr));
     g_autoptr(GPtrArray) cameras = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GHashTable) held = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) held = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     Link *link = link_new(urls);
     Node node = {settings, link, {link, settings}, .cameras = cameras, .held = held};
     node.leases = leases_new(link, settings->role,

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-Numbering numbering_new(void) {
+Numbering numbering_new() {
     return (Numbering){(uint64_t)g_random_int() << 31 | g_random_int() | 1, 0};
 }
 
@@ -15,12 +15,12 @@ char *numbering_next(Numbering *numbering) {
 static bool read_pair(const char *text, char separator, uint64_t *a, uint64_t *b) {
     char *end;
     *a = g_ascii_strtoull(text, &end, 10);
-    return *end == separator && g_ascii_string_to_unsigned(end + 1, 10, 1, G_MAXINT64, b, NULL);
+    return *end == separator && g_ascii_string_to_unsigned(end + 1, 10, 1, G_MAXINT64, b, nullptr);
 }
 
 Numbering numbering_of(const char *id) {
     Numbering numbering;
-    return read_pair(id, '.', &numbering.run, &numbering.number) ? numbering : (Numbering){0};
+    return read_pair(id, '.', &numbering.run, &numbering.number) ? numbering : (Numbering){};
 }
 
 typedef struct {
@@ -45,7 +45,7 @@ VigilError *parts_send(Spool *spool, const char *subject, const char *id, VigilB
 void parts_clear(Parts *parts) {
     g_free(parts->id);
     vigil_blob_writer_free(parts->writer);
-    *parts = (Parts){0};
+    *parts = (Parts){};
 }
 
 static void release_message(void *message) {
@@ -54,9 +54,9 @@ static void release_message(void *message) {
 
 VigilError *parts_add(Parts *parts, natsMsg *taken, uint64_t sequence, VigilBlob **record) {
     g_autoptr(natsMsg) message = taken;
-    const char *label = NULL;
+    const char *label = nullptr;
     natsMsgHeader_Get(message, "Nats-Msg-Id", &label);
-    const char *space = label ? strchr(label, ' ') : NULL;
+    const char *space = label ? strchr(label, ' ') : nullptr;
     uint64_t part, count;
     if (!space || !read_pair(space + 1, '/', &part, &count))
         return vigil_error_new("a message is not from a nats_sink");
@@ -67,16 +67,17 @@ VigilError *parts_add(Parts *parts, natsMsg *taken, uint64_t sequence, VigilBlob
         *parts = (Parts){g_steal_pointer(&id), sequence};
     }
     if (part != parts->received + 1)
-        return NULL;
+        return nullptr;
     parts->received++;
     const char *bytes = natsMsg_GetData(message);
     size_t length = natsMsg_GetDataLength(message);
     if (count == 1) {
-        *record = vigil_blob_wrap(NULL, bytes, length, release_message, g_steal_pointer(&message));
-        return NULL;
+        *record =
+            vigil_blob_wrap(nullptr, bytes, length, release_message, g_steal_pointer(&message));
+        return nullptr;
     }
     if (!parts->writer)
-        parts->writer = vigil_blob_writer_new(NULL);
+        parts->writer = vigil_blob_writer_new(nullptr);
     VigilError *error = vigil_blob_writer_append(parts->writer, bytes, length);
     if (error)
         parts_clear(parts);

@@ -9,7 +9,7 @@ typedef struct {
     uint64_t run, number;
 } Numbering;
 
-Numbering numbering_new(void);
+Numbering numbering_new();
 
 /* Owned: the next id. */
 char *numbering_next(Numbering *numbering);
@@ -27,8 +27,8 @@ typedef struct {
     VigilBlobWriter *writer; /* while it is not whole */
 } Parts;
 
-/* Takes `message`. `*record` is owned, and stays NULL until one is whole. A repeat is passed over,
- * and so is a record that lost a part: the numbering then shows the gap. */
+/* Takes `message`. `*record` is owned, and stays nullptr until one is whole. A repeat is passed
+ * over, and so is a record that lost a part: the numbering then shows the gap. */
 VigilError *parts_add(Parts *parts, natsMsg *message, uint64_t sequence, VigilBlob **record);
 void parts_clear(Parts *parts);
 

@@ -8,7 +8,7 @@ extern const VigilOperator nats_sink, nats_source;
 const VigilPlugin vigil_plugin = {
     .abi = VIGIL_ABI,
     .name = "nats",
-    .operators = (const VigilOperator *const[]){&nats_sink, &nats_source, NULL},
+    .operators = (const VigilOperator *const[]){&nats_sink, &nats_source, nullptr},
 };
 
 static VigilError *connect_to(const char *urls, VigilCluster **cluster) {

@@ -25,7 +25,7 @@ static VigilError *describe_field(const VigilTuple *tuple, VigilField field, jso
                             wire_text(vigil_blob_media_type(value.blob)));
     }
     json_object_set_new(json_object_get(header, "values"), name, wire_value(&value));
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *append(void *writer, const uint8_t *bytes, size_t length) {
@@ -41,7 +41,7 @@ static VigilError *write_record(const json_t *header, const GPtrArray *blobs,
     VIGIL_TRY(vigil_blob_writer_append(writer, "\n", 1));
     for (guint i = 0; i < blobs->len; i++)
         VIGIL_TRY(vigil_blob_stream(blobs->pdata[i], 0, append, writer));
-    return NULL;
+    return nullptr;
 }
 
 VigilError *record_encode(VigilTime tick, const VigilTuple *tuple, VigilBlob **bytes) {
@@ -52,7 +52,7 @@ VigilError *record_encode(VigilTime tick, const VigilTuple *tuple, VigilBlob **b
          field++)
         if (vigil_tuple_has(tuple, field))
             VIGIL_TRY(describe_field(tuple, field, header, blobs));
-    VigilBlobWriter *writer = vigil_blob_writer_new(NULL);
+    VigilBlobWriter *writer = vigil_blob_writer_new(nullptr);
     VigilError *error = write_record(header, blobs, writer);
     if (error)
         vigil_blob_writer_free(writer);
@@ -70,7 +70,7 @@ static VigilError *read_header(Record *record) {
         const char *end = memchr(start, '\n', length);
         if (end) {
             record->body = end + 1 - start;
-            record->header = json_loadb(start, record->body, 0, NULL);
+            record->header = json_loadb(start, record->body, 0, nullptr);
             break;
         }
     }
@@ -79,7 +79,7 @@ static VigilError *read_header(Record *record) {
     if (integer_at(record->header, "vigil") != FORMAT)
         return vigil_error_new("a record has format %" G_GINT64_FORMAT ", and this Vigil reads %d",
                                integer_at(record->header, "vigil"), FORMAT);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *record_decode(VigilBlob *bytes, Record *record) {
@@ -95,7 +95,7 @@ VigilError *record_decode(VigilBlob *bytes, Record *record) {
         .latitude = json_number_value(latitude),
         .longitude = json_number_value(json_object_get(values, "camera_longitude")),
     };
-    return NULL;
+    return nullptr;
 }
 
 void record_clear(Record *record) {
@@ -121,7 +121,7 @@ static VigilError *fill_field(const Record *record, const char *name, const json
         VigilValue value;
         VIGIL_TRY(unwire_value(json, type, &value));
         vigil_tuple_set(tuple, field, &value);
-        return NULL;
+        return nullptr;
     }
     uint64_t length = json_integer_value(json);
     if (length > vigil_blob_length(record->bytes) - *offset)
@@ -131,7 +131,7 @@ static VigilError *fill_field(const Record *record, const char *name, const json
     vigil_tuple_set_blob(tuple, field, blob);
     vigil_blob_unref(blob);
     *offset += length;
-    return NULL;
+    return nullptr;
 }
 
 VigilError *record_fill(const Record *record, VigilTuple *tuple) {
@@ -143,5 +143,5 @@ VigilError *record_fill(const Record *record, VigilTuple *tuple) {
     json_t *json;
     json_object_foreach(json_object_get(record->header, "values"), name, json) VIGIL_TRY(
         vigil_error_prefix(fill_field(record, name, json, &offset, tuple), "field '%s'", name));
-    return NULL;
+    return nullptr;
 }

@@ -6,7 +6,7 @@
 #include <jansson.h>
 #include <vigil/source.h>
 
-/* `*bytes` is owned. `tuple` may be NULL. A decoded frame travels as JPEG. */
+/* `*bytes` is owned. `tuple` may be nullptr. A decoded frame travels as JPEG. */
 VigilError *record_encode(VigilTime tick, const VigilTuple *tuple, VigilBlob **bytes);
 
 typedef struct {

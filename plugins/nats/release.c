@@ -8,7 +8,7 @@ enum { MAX_FILE_BYTES = 256 << 20 };
 
 static char *file_key(const char *role, const char *hash, const char *part) {
     g_autofree char *prefix = prefixed("file.", role);
-    return g_strjoin(".", prefix, hash, part, NULL);
+    return g_strjoin(".", prefix, hash, part, nullptr);
 }
 
 static char *part_key(const char *role, const char *hash, uint64_t offset) {
@@ -19,8 +19,8 @@ static char *part_key(const char *role, const char *hash, uint64_t offset) {
 /* Owned: the path from the config's folder, so that the config finds the file as it does here; for
  * a file elsewhere, its last name. */
 static char *pushed_name(const char *path, const char *config) {
-    g_autofree char *full_config = g_canonicalize_filename(config, NULL);
-    g_autofree char *full = g_canonicalize_filename(path, NULL);
+    g_autofree char *full_config = g_canonicalize_filename(config, nullptr);
+    g_autofree char *full = g_canonicalize_filename(path, nullptr);
     size_t folder = strrchr(full_config, '/') + 1 - full_config;
     return strncmp(full, full_config, folder) == 0 ? g_strdup(full + folder)
                                                    : g_path_get_basename(full);
@@ -40,13 +40,13 @@ static VigilError *store_parts(Link *link, const char *role, VigilBlob *file, co
         return vigil_error_new("its name is given twice, or is not UTF-8");
     for (uint64_t offset = 0; offset < size; offset += PART_BYTES) {
         g_autofree char *key = part_key(role, hash, offset);
-        VIGIL_TRY(nats_error(kvStore_Put(NULL, link->store, key, bytes + offset,
+        VIGIL_TRY(nats_error(kvStore_Put(nullptr, link->store, key, bytes + offset,
                                          (int)MIN(PART_BYTES, size - offset))));
     }
-    return NULL;
+    return nullptr;
 }
 
-/* Names each file from the folder of `config`, or with NULL by its last name. */
+/* Names each file from the folder of `config`, or with nullptr by its last name. */
 static VigilError *store_files(Link *link, const char *role, const char *const *paths,
                                const char *config, json_t *files) {
     for (; paths && *paths; paths++) {
@@ -57,15 +57,15 @@ static VigilError *store_files(Link *link, const char *role, const char *const *
         vigil_blob_unref(file);
         VIGIL_TRY(vigil_error_prefix(error, "%s", *paths));
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Keeps the files of the last release too, which a node may be downloading. */
 static VigilError *remove_old_files(Link *link, const char *role, const char *manifest,
                                     const char *last) {
-    g_autofree char *key = file_key(role, "", NULL);
-    g_autofree char *prefix = g_strconcat(STORE_SUBJECT, key, NULL);
-    g_autoptr(GPtrArray) parts = NULL;
+    g_autofree char *key = file_key(role, "", nullptr);
+    g_autofree char *prefix = g_strconcat(STORE_SUBJECT, key, nullptr);
+    g_autoptr(GPtrArray) parts = nullptr;
     VIGIL_TRY(link_list(link, STORE_STREAM, prefix, &parts));
     for (guint i = 0; i < parts->len; i++) {
         const char *part = parts->pdata[i];
@@ -75,14 +75,14 @@ static VigilError *remove_old_files(Link *link, const char *role, const char *ma
             !(last && strstr(last, hash)))
             VIGIL_TRY(store_purge(link, pattern));
     }
-    return NULL;
+    return nullptr;
 }
 
 VigilError *release_publish(Link *link, const VigilPush *push, int64_t *version) {
     g_autofree char *key = prefixed(RELEASE_KEY, push->role);
-    json_auto_t *last = NULL;
+    json_auto_t *last = nullptr;
     uint64_t revision;
-    VIGIL_TRY(store_get(link, key, &last, &revision, NULL));
+    VIGIL_TRY(store_get(link, key, &last, &revision, nullptr));
     *version = MAX(g_get_real_time(), integer_at(last, "version") + 1);
 
     g_autofree char *config = g_path_get_basename(push->config);
@@ -90,13 +90,14 @@ VigilError *release_publish(Link *link, const VigilPush *push, int64_t *version)
         json_pack("{so sI so s{} s{}}", "role", wire_text(push->role), "version",
                   (json_int_t)*version, "config", wire_text(config), "files", "plugins");
     json_t *files = json_object_get(manifest, "files");
-    VIGIL_TRY(store_files(link, push->role, (const char *[]){push->config, NULL}, NULL, files));
-    VIGIL_TRY(store_files(link, push->role, push->files, push->config, files));
     VIGIL_TRY(
-        store_files(link, push->role, push->plugins, NULL, json_object_get(manifest, "plugins")));
+        store_files(link, push->role, (const char *[]){push->config, nullptr}, nullptr, files));
+    VIGIL_TRY(store_files(link, push->role, push->files, push->config, files));
+    VIGIL_TRY(store_files(link, push->role, push->plugins, nullptr,
+                          json_object_get(manifest, "plugins")));
 
     g_autofree char *text = json_dumps(manifest, JSON_COMPACT);
-    g_autofree char *signature = NULL;
+    g_autofree char *signature = nullptr;
     if (push->key)
         VIGIL_TRY(sign_text(push->key, text, &signature));
     json_auto_t *envelope = json_pack("{sI ss ss*}", "version", (json_int_t)*version, "manifest",
@@ -115,14 +116,14 @@ static bool stays_inside(const char *name) {
 VigilError *release_open(const json_t *envelope, const char *role, const char *trust,
                          json_t **manifest) {
     const char *text = text_at(envelope, "manifest");
-    *manifest = text ? json_loads(text, 0, NULL) : NULL;
+    *manifest = text ? json_loads(text, 0, nullptr) : nullptr;
     if (!*manifest || !stays_inside(text_at(*manifest, "config")))
         return vigil_error_new("it is not a release");
     if (trust)
         VIGIL_TRY(verify_text(trust, text, text_at(envelope, "signature")));
     if (g_strcmp0(text_at(*manifest, "role"), role) != 0)
         return vigil_error_new("it was made for another role");
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *download_file(Link *link, const char *role, const json_t *file, const char *path,
@@ -131,10 +132,10 @@ static VigilError *download_file(Link *link, const char *role, const json_t *fil
     uint64_t size = integer_at(file, "size");
     if (!hash || size > MAX_FILE_BYTES)
         return vigil_error_new("its entry is malformed");
-    g_autoptr(GString) content = g_string_new(NULL);
+    g_autoptr(GString) content = g_string_new(nullptr);
     for (uint64_t offset = 0; offset < size; offset += PART_BYTES) {
         g_autofree char *key = part_key(role, hash, offset);
-        g_autoptr(kvEntry) part = NULL;
+        g_autoptr(kvEntry) part = nullptr;
         natsStatus status = kvStore_Get(&part, link->store, key);
         *may_retry = status != NATS_OK && status != NATS_NOT_FOUND;
         VIGIL_TRY(nats_error(status));
@@ -146,12 +147,12 @@ static VigilError *download_file(Link *link, const char *role, const json_t *fil
         return vigil_error_new("it does not match its hash");
 
     g_autofree char *folder = g_path_get_dirname(path);
-    g_autoptr(GError) failure = NULL;
+    g_autoptr(GError) failure = nullptr;
     g_mkdir_with_parents(folder, 0700);
     if (!g_file_set_contents_full(path, content->str, (gssize)content->len,
                                   G_FILE_SET_CONTENTS_CONSISTENT, 0600, &failure))
         return vigil_error_new("%s", failure->message);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *release_download(Link *link, const char *role, json_t *files, const char *folder,
@@ -159,11 +160,11 @@ VigilError *release_download(Link *link, const char *role, json_t *files, const 
     const char *name;
     json_t *file;
     json_object_foreach(files, name, file) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_autofree char *path = g_build_filename(folder, name, nullptr);
         VigilError *error = stays_inside(name)
                                 ? download_file(link, role, file, path, may_retry)
                                 : vigil_error_new("its name leads out of the node's folder");
         VIGIL_TRY(vigil_error_prefix(error, "%s", name));
     }
-    return NULL;
+    return nullptr;
 }

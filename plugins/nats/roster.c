@@ -13,20 +13,20 @@ enum { SILENT_SECONDS = 10, APPLY_SECONDS = 30 };
 /* `*values` is owned even after a failure: those of the keys that begin with `prefix`, by the rest
  * of the key with its tokens decoded, each with its "age". */
 static VigilError *load_all(Link *link, const char *prefix, json_t **values) {
-    g_autofree char *subjects = g_strconcat(STORE_SUBJECT, prefix, NULL);
-    g_autoptr(GPtrArray) tokens = NULL;
+    g_autofree char *subjects = g_strconcat(STORE_SUBJECT, prefix, nullptr);
+    g_autoptr(GPtrArray) tokens = nullptr;
     *values = json_object();
     VIGIL_TRY(link_list(link, STORE_STREAM, subjects, &tokens));
     for (guint i = 0; i < tokens->len; i++) {
-        g_autofree char *key = g_strconcat(prefix, tokens->pdata[i], NULL);
+        g_autofree char *key = g_strconcat(prefix, tokens->pdata[i], nullptr);
         g_autofree char *name = name_of(tokens->pdata[i]);
-        json_auto_t *value = NULL;
+        json_auto_t *value = nullptr;
         double age = 0;
-        VIGIL_TRY(store_get(link, key, &value, NULL, &age));
+        VIGIL_TRY(store_get(link, key, &value, nullptr, &age));
         if (json_object_set_new(value, "age", json_integer(llround(age))) == 0)
             json_object_set(*values, name, value);
     }
-    return NULL;
+    return nullptr;
 }
 
 VigilError *load_roster(Link *link, json_t **nodes) {
@@ -75,7 +75,7 @@ static VigilError *node_row(const VigilClusterReceiver *to, const char *name,
 }
 
 VigilError *list_nodes(Link *link, const VigilClusterReceiver *to) {
-    json_auto_t *nodes = NULL;
+    json_auto_t *nodes = nullptr;
     VIGIL_TRY(load_roster(link, &nodes));
     VIGIL_TRY(to->begin(to->data, node_columns, G_N_ELEMENTS(node_columns)));
     const char *name;
@@ -86,7 +86,7 @@ VigilError *list_nodes(Link *link, const VigilClusterReceiver *to) {
             to->failed(to->data, vigil_error_new("node %s: silent for %" G_GINT64_FORMAT " seconds",
                                                  name, integer_at(record, "age")));
     }
-    return NULL;
+    return nullptr;
 }
 
 VigilError *list_cameras(Link *link, const VigilClusterReceiver *to) {
@@ -95,7 +95,7 @@ VigilError *list_cameras(Link *link, const VigilClusterReceiver *to) {
                                           {"lag", VIGIL_TYPE_INT},
                                           {"node", VIGIL_TYPE_TEXT}};
     static const char between[] = ".camera.";
-    json_auto_t *leases = NULL;
+    json_auto_t *leases = nullptr;
     VIGIL_TRY(load_all(link, LEASE_KEY, &leases));
     VIGIL_TRY(to->begin(to->data, columns, G_N_ELEMENTS(columns)));
     const char *name;
@@ -107,16 +107,16 @@ VigilError *list_cameras(Link *link, const VigilClusterReceiver *to) {
         g_autofree char *pool = g_strndup(name, camera - name);
         const VigilValue row[] = {text(pool), text(camera + strlen(between)),
                                   number(integer_at(json_object_get(lease, "progress"), "lag")),
-                                  text(is_silent(lease) ? NULL : text_at(lease, "node"))};
+                                  text(is_silent(lease) ? nullptr : text_at(lease, "node"))};
         VIGIL_TRY(to->row(to->data, row));
     }
-    return NULL;
+    return nullptr;
 }
 
 VigilError *forget_node(Link *link, const char *node) {
     g_autofree char *key = prefixed(NODE_KEY, node);
-    json_auto_t *record = NULL;
-    VIGIL_TRY(store_get(link, key, &record, NULL, NULL));
+    json_auto_t *record = nullptr;
+    VIGIL_TRY(store_get(link, key, &record, nullptr, nullptr));
     return record ? store_purge(link, key)
                   : vigil_error_new("no node '%s'; `vigil cluster status` lists them", node);
 }
@@ -139,18 +139,18 @@ static VigilError *await_nodes(Link *link, const char *role, int64_t version, js
                 is_settled &= is_silent(record) || integer_at(record, "tried") >= version;
         }
         if (is_settled || g_get_monotonic_time() > deadline)
-            return NULL;
+            return nullptr;
     }
 }
 
 VigilError *push_release(Link *link, const VigilPush *push, const VigilClusterReceiver *to) {
     int64_t version;
-    json_auto_t *nodes = NULL;
+    json_auto_t *nodes = nullptr;
     VIGIL_TRY(release_publish(link, push, &version));
     VIGIL_TRY(await_nodes(link, push->role, version, &nodes));
     if (!json_object_size(nodes)) {
         vigil_log(VIGIL_LOG_INFO, "pushed; no node has the role %s yet", push->role);
-        return NULL;
+        return nullptr;
     }
     VIGIL_TRY(to->begin(to->data, node_columns, G_N_ELEMENTS(node_columns)));
     const char *name;
@@ -163,5 +163,5 @@ VigilError *push_release(Link *link, const VigilPush *push, const VigilClusterRe
         if (problem)
             to->failed(to->data, vigil_error_new("node %s: %s", name, problem));
     }
-    return NULL;
+    return nullptr;
 }

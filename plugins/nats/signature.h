@@ -7,7 +7,7 @@
 /* `*signature` is owned. */
 VigilError *sign_text(const char *private_key, const char *text, char **signature);
 
-/* With a NULL `text` it only checks that the key can be read. */
+/* With a nullptr `text` it only checks that the key can be read. */
 VigilError *verify_text(const char *public_key, const char *text, const char *signature);
 
 #endif

@@ -5,7 +5,7 @@
 #include <vigil/operator.h>
 
 /* A camera with nothing to send says this often that its time moves on. */
-#define IDLE_TICK (VIGIL_SECOND / 2)
+constexpr VigilTime IDLE_TICK = VIGIL_SECOND / 2;
 
 typedef struct {
     char *subject;
@@ -26,9 +26,9 @@ typedef struct {
 } Sink;
 
 static const VigilOption options[] = {
-    {VIGIL_OPTION_TEXT(Sink, url, NULL),
+    {VIGIL_OPTION_TEXT(Sink, url, nullptr),
      .help = "NATS servers, separated by commas; by default NATS_URL, else this machine"},
-    {VIGIL_OPTION_TEXT(Sink, stream, NULL), .required = true,
+    {VIGIL_OPTION_TEXT(Sink, stream, nullptr), .required = true,
      .help = "The JetStream stream, which is made if it is missing"},
     {VIGIL_OPTION_BOOL(Sink, events, false),
      .help = "Send no ticks, and store each `id` once, whichever nodes send it"},
@@ -44,13 +44,13 @@ static const VigilOption options[] = {
      .help = "The most that may wait; past it tuples fail"},
     {VIGIL_OPTION_DURATION(Sink, patience, 10),
      .help = "How long the end of a run waits for the servers"},
-    {0},
+    {},
 };
 
 static const VigilFieldSpec fields[] = {
     {VIGIL_READS(Sink, id, TEXT), .optional = true,
      .help = "What tells a repeat, in a stream of events"},
-    {0},
+    {},
 };
 
 static VigilError *setup(void *state, VigilStage *stage) {
@@ -66,12 +66,12 @@ static void free_lane(void *data) {
 
 static VigilError *open_sink(void *state, VigilStage *stage, const char *camera) {
     Sink *self = state;
-    self->lanes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_lane);
+    self->lanes = g_hash_table_new_full(g_str_hash, g_str_equal, nullptr, free_lane);
     g_autofree char *name = token_of(vigil_stage_name(stage));
-    g_autofree char *leaf = g_strconcat(self->stream, ".", name, NULL);
+    g_autofree char *leaf = g_strconcat(self->stream, ".", name, nullptr);
     self->folder = self->buffer
-                       ? g_build_filename(self->buffer, leaf, NULL)
-                       : g_build_filename(g_get_user_state_dir(), "vigil", "nats", leaf, NULL);
+                       ? g_build_filename(self->buffer, leaf, nullptr)
+                       : g_build_filename(g_get_user_state_dir(), "vigil", "nats", leaf, nullptr);
     SpoolSettings settings = {.name = vigil_stage_name(stage),
                               .urls = self->url,
                               .stream = self->stream,
@@ -103,11 +103,11 @@ static Lane *lane_of(Sink *self, const char *camera) {
 }
 
 static VigilError *send_record(Sink *self, Lane *lane, const VigilTuple *tuple) {
-    VigilBlob *record = NULL;
+    VigilBlob *record = nullptr;
     VIGIL_TRY(record_encode(lane->tick, tuple, &record));
     /* Numbers let the reader notice a gap. An event goes under its own id, the same on every node.
      */
-    const char *event = tuple && self->events ? vigil_tuple_text(tuple, self->id) : NULL;
+    const char *event = tuple && self->events ? vigil_tuple_text(tuple, self->id) : nullptr;
     g_autofree char *id = event ? token_of(event) : numbering_next(&lane->numbering);
     VigilError *error = parts_send(self->spool, lane->subject, id, record);
     vigil_blob_unref(record);
@@ -123,13 +123,13 @@ static VigilError *process(void *state, const VigilTuple *in, VigilOutput *out) 
 static VigilError *tick(void *state, VigilTime time, VigilOutput *out) {
     Sink *self = state;
     if (self->events)
-        return NULL;
+        return nullptr;
     Lane *lane = lane_of(self, vigil_output_camera(out));
     lane->tick = time;
     bool is_due = time - IDLE_TICK >= lane->sent_tick && !spool_is_waiting(self->spool);
     if (!lane->owes_tick && !is_due && time != VIGIL_TIME_END)
-        return NULL;
-    VigilError *error = send_record(self, lane, NULL);
+        return nullptr;
+    VigilError *error = send_record(self, lane, nullptr);
     if (time == VIGIL_TIME_END)
         g_hash_table_remove(self->lanes, vigil_output_camera(out));
     return error;

@@ -12,16 +12,16 @@ typedef struct {
 } Source;
 
 static const VigilOption options[] = {
-    {VIGIL_OPTION_TEXT(Source, url, NULL),
+    {VIGIL_OPTION_TEXT(Source, url, nullptr),
      .help = "NATS servers, separated by commas; by default NATS_URL, else this machine"},
-    {VIGIL_OPTION_TEXT(Source, stream, NULL), .required = true, .help = "The JetStream stream"},
+    {VIGIL_OPTION_TEXT(Source, stream, nullptr), .required = true, .help = "The JetStream stream"},
     {VIGIL_OPTION_NODE(Source, fields), .required = true,
      .help = "The fields to take from it, as `NAME: TYPE`"},
     {VIGIL_OPTION_TEXT(Source, group, "workers"),
      .help = "The readers of one group share the cameras; each group gets them all"},
     {VIGIL_OPTION_DURATION(Source, rewind, 30),
      .help = "How much of a camera's past is run again, muted, on taking it over"},
-    {0},
+    {},
 };
 
 static VigilError *setup(void *state, VigilStage *stage) {
@@ -33,7 +33,7 @@ static VigilError *setup(void *state, VigilStage *stage) {
 
 static VigilError *take_part(Link *link, Leases *leases, const char *stream) {
     g_autofree char *prefix = stream_prefix(stream);
-    g_autoptr(GPtrArray) cameras = NULL;
+    g_autoptr(GPtrArray) cameras = nullptr;
     VIGIL_TRY(link_open_store(link));
     VIGIL_TRY(link_list(link, stream, prefix, &cameras));
     return leases_round(leases, cameras);
@@ -43,7 +43,7 @@ static VigilError *run(void *state, VigilSource *source) {
     const Source *self = state;
     Link *link = link_new(self->url);
     FeedSettings settings = {link, self->stage, source, self->stream, self->rewind};
-    g_autofree char *pool = g_strconcat(self->stream, "/", self->group, NULL);
+    g_autofree char *pool = g_strconcat(self->stream, "/", self->group, nullptr);
     Leases *leases =
         leases_new(link, pool, (LeaseHooks){feed_start, feed_progress, feed_stop, &settings});
     bool in_trouble = false;
@@ -53,7 +53,7 @@ static VigilError *run(void *state, VigilSource *source) {
     while (vigil_source_wait(source, ROUND_SECONDS));
     leases_free(leases);
     link_free(link);
-    return NULL;
+    return nullptr;
 }
 
 const VigilOperator nats_source = {

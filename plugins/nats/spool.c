@@ -11,7 +11,7 @@
 #include <unistd.h>
 #include <vigil/log.h>
 
-#define RETRY_PAUSE (G_USEC_PER_SEC / 2)
+constexpr int64_t RETRY_PAUSE = G_USEC_PER_SEC / 2;
 
 /* The files are numbered from `first` up to `next`. The caller publishes only while there are none,
  * and the courier only while there are some, so they never use the link at once. */
@@ -31,7 +31,7 @@ struct Spool {
 static VigilError *ensure_stream(Spool *spool) {
     const SpoolSettings *settings = &spool->settings;
     g_autofree char *prefix = stream_prefix(settings->stream);
-    g_autofree char *subjects = g_strconcat(prefix, "*", NULL);
+    g_autofree char *subjects = g_strconcat(prefix, "*", nullptr);
     jsStreamConfig config;
     jsStreamConfig_Init(&config);
     config.Name = settings->stream;
@@ -51,8 +51,8 @@ static VigilError *try_to_publish(Spool *spool, const char *subject, const char 
     jsPubOptions options;
     jsPubOptions_Init(&options);
     options.MsgId = label;
-    return nats_error(
-        js_Publish(NULL, spool->link->jetstream, subject, bytes, (int)length, &options, NULL));
+    return nats_error(js_Publish(nullptr, spool->link->jetstream, subject, bytes, (int)length,
+                                 &options, nullptr));
 }
 
 static bool publish(Spool *spool, const char *subject, const char *label, const void *bytes,
@@ -69,9 +69,9 @@ static char *path_of(const Spool *spool, uint64_t number) {
 /* A file is the subject, the label and the bytes, with a zero byte between them. */
 static bool publish_first(Spool *spool) {
     g_autofree char *path = path_of(spool, spool->first);
-    g_autofree char *content = NULL;
+    g_autofree char *content = nullptr;
     gsize length = 0;
-    g_file_get_contents(path, &content, &length, NULL);
+    g_file_get_contents(path, &content, &length, nullptr);
     size_t label = content ? strlen(content) + 1 : 0;
     size_t body = content && label < length ? label + strlen(content + label) + 1 : 0;
     if (!body || body > length)
@@ -92,7 +92,7 @@ static void *deliver(void *data) {
         else if (!publish_first(spool))
             g_async_queue_timeout_pop(spool->doorbell, RETRY_PAUSE);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void ring(Spool *spool) {
@@ -107,14 +107,14 @@ bool spool_is_waiting(Spool *spool) {
 VigilError *spool_send(Spool *spool, const char *subject, const char *label, const void *bytes,
                        size_t length) {
     if (!spool_is_waiting(spool) && publish(spool, subject, label, bytes, length))
-        return NULL;
+        return nullptr;
     if (spool->bytes + (int64_t)length > spool->settings.buffer_size)
         return vigil_error_new("the buffer in %s is full", spool->folder);
     g_autoptr(GString) content = g_string_new_len(subject, (gssize)strlen(subject) + 1);
     g_string_append_len(content, label, (gssize)strlen(label) + 1);
     g_string_append_len(content, bytes, (gssize)length);
     g_autofree char *path = path_of(spool, spool->next);
-    g_autoptr(GError) failure = NULL;
+    g_autoptr(GError) failure = nullptr;
     if (!g_file_set_contents_full(path, content->str, (gssize)content->len,
                                   G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
                                   0600, &failure))
@@ -122,7 +122,7 @@ VigilError *spool_send(Spool *spool, const char *subject, const char *label, con
     spool->bytes += (int64_t)content->len;
     if (++spool->next == spool->first + 1)
         ring(spool);
-    return NULL;
+    return nullptr;
 }
 
 /* Returns its locked descriptor, or -1 with `errno` set. */
@@ -143,7 +143,7 @@ static VigilError *claim_folder(Spool *spool) {
         spool->lock = lock_folder(folder);
         if (spool->lock >= 0) {
             spool->folder = g_steal_pointer(&folder);
-            return NULL;
+            return nullptr;
         }
         if (errno != EWOULDBLOCK)
             return vigil_error_new("%s: %s", folder, g_strerror(errno));
@@ -152,27 +152,28 @@ static VigilError *claim_folder(Spool *spool) {
 
 /* Names the backlogs that nobody is sending: those of a renamed stage, or of a second process. */
 static void warn_of_orphans(const Spool *spool) {
-    g_autofree char *pattern = g_build_filename(spool->settings.folder, "..", "*", "[0-9]*", NULL);
-    glob_t found = {0};
-    glob(pattern, GLOB_ONLYDIR, NULL, &found);
+    g_autofree char *pattern =
+        g_build_filename(spool->settings.folder, "..", "*", "[0-9]*", nullptr);
+    glob_t found = {};
+    glob(pattern, GLOB_ONLYDIR, nullptr, &found);
     for (size_t i = 0; i < found.gl_pathc; i++) {
-        g_autoptr(GDir) files = g_dir_open(found.gl_pathv[i], 0, NULL);
+        g_autoptr(GDir) files = g_dir_open(found.gl_pathv[i], 0, nullptr);
         int lock = files && g_dir_read_name(files) ? lock_folder(found.gl_pathv[i]) : -1;
         if (lock < 0)
             continue;
         close(lock);
-        g_autofree char *orphan = g_canonicalize_filename(found.gl_pathv[i], NULL);
+        g_autofree char *orphan = g_canonicalize_filename(found.gl_pathv[i], nullptr);
         vigil_log(VIGIL_LOG_WARNING, "%s holds messages that no running sink is sending", orphan);
     }
     globfree(&found);
 }
 
 static void find_backlog(Spool *spool) {
-    g_autoptr(GDir) files = g_dir_open(spool->folder, 0, NULL);
+    g_autoptr(GDir) files = g_dir_open(spool->folder, 0, nullptr);
     for (const char *name; files && (name = g_dir_read_name(files));) {
         guint64 number;
         struct stat file;
-        if (!g_ascii_string_to_unsigned(name, 10, 0, G_MAXINT64, &number, NULL) ||
+        if (!g_ascii_string_to_unsigned(name, 10, 0, G_MAXINT64, &number, nullptr) ||
             fstatat(spool->lock, name, &file, 0) != 0)
             continue;
         spool->first = spool->next ? MIN(spool->first, number) : number;
@@ -191,7 +192,7 @@ VigilError *spool_open(const SpoolSettings *settings, Spool **result) {
     spool->doorbell = g_async_queue_new();
     spool->courier = g_thread_new("vigil-spool", deliver, spool);
     *result = g_steal_pointer(&spool);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *spool_drain(Spool *spool, double seconds) {
@@ -199,7 +200,7 @@ VigilError *spool_drain(Spool *spool, double seconds) {
     while (spool_is_waiting(spool) && g_get_monotonic_time() < deadline)
         g_usleep(G_USEC_PER_SEC / 50);
     if (!spool_is_waiting(spool))
-        return NULL;
+        return nullptr;
     return vigil_error_new("%" PRIu64 " messages wait in %s for the next run",
                            spool->next - spool->first, spool->folder);
 }

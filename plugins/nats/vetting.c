@@ -31,7 +31,7 @@ static VigilError *check_texts(const VigilNode *node, const VigilNodeSettings *s
         return needs_trust(node, "a gst: source");
     if (text && !is_camera && leads_outside(vigil_node_path(node), settings))
         return needs_trust(node, "a path outside the node's folders");
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *check(const VigilNode *config, const VigilNodeSettings *settings) {
@@ -47,14 +47,14 @@ static VigilError *check(const VigilNode *config, const VigilNodeSettings *setti
             return needs_trust(stage, "`exec`");
         VIGIL_TRY(check_texts(stage, settings, g_ascii_strcasecmp(op, "camera") == 0));
     }
-    return NULL;
+    return nullptr;
 }
 
 VigilError *load_unsigned(const char *path, const VigilNodeSettings *node, VigilNode **config) {
-    g_autofree char *name = g_strconcat("VIGIL_NODE=", node->name, NULL);
-    g_autofree char *archive = g_strconcat("VIGIL_ARCHIVE=", node->archive, NULL);
-    VIGIL_TRY(
-        vigil_node_load_as(VIGIL_LOAD_SEALED, path, (const char *[]){name, archive, NULL}, config));
+    g_autofree char *name = g_strconcat("VIGIL_NODE=", node->name, nullptr);
+    g_autofree char *archive = g_strconcat("VIGIL_ARCHIVE=", node->archive, nullptr);
+    VIGIL_TRY(vigil_node_load_as(VIGIL_LOAD_SEALED, path, (const char *[]){name, archive, nullptr},
+                                 config));
     VigilError *error = check(*config, node);
     if (error)
         vigil_node_free(*config);

@@ -9,7 +9,7 @@ json_t *wire_text(const char *text) {
 
 json_t *wire_value(const VigilValue *value) {
     char time[VIGIL_TIME_TEXT_SIZE];
-    json_t *json = NULL; /* stays so for a number that is not finite */
+    json_t *json = nullptr; /* stays so for a number that is not finite */
     switch (value->type) {
     case VIGIL_TYPE_BOOL:
         return json_boolean(value->boolean);
@@ -45,10 +45,10 @@ VigilError *unwire_value(const json_t *json, VigilType type, VigilValue *value) 
     else if (type == VIGIL_TYPE_TEXT && json_is_string(json))
         value->text = json_string_value(json);
     else if (type == VIGIL_TYPE_TIME && json_is_string(json))
-        return vigil_time_parse(json_string_value(json), NULL, &value->time);
+        return vigil_time_parse(json_string_value(json), nullptr, &value->time);
     else if (!json_is_null(json) &&
              (type != VIGIL_TYPE_BOX || json_unpack((json_t *)json, "[FFFF!]", &box->x, &box->y,
                                                     &box->width, &box->height) != 0))
         return vigil_error_new("the value is not %s", vigil_type_name(type));
-    return NULL;
+    return nullptr;
 }

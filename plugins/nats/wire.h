@@ -12,7 +12,7 @@ json_t *wire_value(const VigilValue *value);
 /* Reads null or a value of `type`, which is not blob. Text is borrowed from `json`. */
 VigilError *unwire_value(const json_t *json, VigilType type, VigilValue *value);
 
-/* Borrowed: the text under `key`, or NULL. */
+/* Borrowed: the text under `key`, or nullptr. */
 static inline const char *text_at(const json_t *object, const char *key) {
     return json_string_value(json_object_get(object, key));
 }

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#define LEAST_STEP 0.001F /* a character less likely than this starts no new text */
-#define LEAST_SHARE 1e-5  /* of the best text's probability */
+constexpr float LEAST_STEP = 0.001F; /* a character less likely than this starts no new text */
+constexpr double LEAST_SHARE = 1e-5; /* of the best text's probability */
 
 /* A text so far, and the probability of reaching it by a blank or by its last character. */
 typedef struct {
@@ -64,7 +64,7 @@ static Beam advance(const Beam *beam, const float *step) {
             prefix->by_character *= step[ctc_class(prefix->text[length - 1])];
     }
     Beam next = {.count = 0};
-    for (int class = 1; class < CTC_CLASSES; class ++)
+    for (int class = 1; class < CTC_CLASSES; class++)
         for (int i = 0; step[class] >= LEAST_STEP && i < beam->count; i++)
             extend(&beam->prefixes[i], CTC_ALPHABET[class - 1], step[class], &carried, &next);
     for (int i = 0; i < carried.count; i++)

@@ -5,8 +5,8 @@
 #include <vigil/plate.h>
 
 #define CTC_ALPHABET "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-#define CTC_CLASSES 37 /* the blank, then the alphabet */
-#define CTC_BEAM 16
+constexpr int CTC_CLASSES = 37; /* the blank, then the alphabet */
+constexpr int CTC_BEAM = 16;
 
 /* The class of a character of the alphabet. */
 int ctc_class(char character);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#define MOST_PARTS 4
+constexpr int MOST_PARTS = 4;
 
 void detections_add(Detections *list, Detection detection) {
     int place = list->count;

@@ -4,7 +4,7 @@
 
 #include "quad.h"
 
-#define MAX_DETECTIONS 300
+constexpr int MAX_DETECTIONS = 300;
 
 typedef struct {
     Quad quad;
@@ -26,6 +26,6 @@ void detections_suppress(Detections *list, double (*overlap)(VigilBox, VigilBox)
 /* How much of the smaller box lies in the other. Plates do not overlap, so a half means the same
  * plate. A far smaller box counts for less, so that a false large one can't hide a plate. */
 double box_containment(VigilBox a, VigilBox b);
-#define SAME_PLATE 0.5
+constexpr double SAME_PLATE = 0.5;
 
 #endif

@@ -5,27 +5,27 @@
 #include <libyuv/scale.h>
 #include <math.h>
 
-#define CELL 8
-#define CELL_VALUES 9 /* a logit, then four corners */
-#define CORNER_UNIT 16
-#define SIDE_MULTIPLE 16
-#define PACKED 4 /* pixels that pose as the channels of one */
+constexpr int CELL = 8;
+constexpr int CELL_VALUES = 9; /* a logit, then four corners */
+constexpr int CORNER_UNIT = 16;
+constexpr int SIDE_MULTIPLE = 16;
+constexpr int PACKED = 4; /* pixels that pose as the channels of one */
 
 /* The model knows plates of about 14 to 104 pixels. Each level of the pyramid is a third the size
  * of the one before, until a plate that fills the picture is in that range. */
-#define SMALLEST_PLATE 18.0
-#define LARGEST_PLATE 96
-#define LEVEL_STEP 3
-#define MAX_ENLARGEMENT 1.5
-#define MAX_PIXELS 8.5e6
-#define WORTH_A_LOOK 0.2
+constexpr double SMALLEST_PLATE = 18.0;
+constexpr int LARGEST_PLATE = 96;
+constexpr int LEVEL_STEP = 3;
+constexpr double MAX_ENLARGEMENT = 1.5;
+constexpr double MAX_PIXELS = 8.5e6;
+constexpr double WORTH_A_LOOK = 0.2;
 
-#define CLOSE_WIDTH 128
-#define CLOSE_HEIGHT 96
-#define CLOSE_PLATE_AREA (64.0 * 26)
-#define DOUBT_FROM 0.3
-#define DOUBT_TO 0.9
-#define STEP_BACK 0.2
+constexpr int CLOSE_WIDTH = 128;
+constexpr int CLOSE_HEIGHT = 96;
+constexpr double CLOSE_PLATE_AREA = 64.0 * 26;
+constexpr double DOUBT_FROM = 0.3;
+constexpr double DOUBT_TO = 0.9;
+constexpr double STEP_BACK = 0.2;
 
 /* A picture as the model takes it: padded with grey to whole cells. */
 typedef struct {
@@ -121,7 +121,7 @@ static VigilError *scan(const Model *model, const Canvas *canvas, Detections *fo
         }
     }
     tensor_clear(&cells);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *detector_search(const Model *model, VigilBlob *frame, VigilBox region, double min_width,
@@ -177,11 +177,11 @@ static VigilError *look_closely(const Model *model, VigilBlob *frame, Quad view,
     for (const Detection *again = seen.items; again < seen.items + seen.count; again++) {
         if (box_containment(quad_bounds(again->quad), quad_bounds(plate->quad)) > SAME_PLATE) {
             *plate = *again;
-            return NULL;
+            return nullptr;
         }
     }
     plate->score = 0;
-    return NULL;
+    return nullptr;
 }
 
 VigilError *detector_refine(const Model *model, VigilBlob *frame, Detection *plate) {
@@ -190,11 +190,11 @@ VigilError *detector_refine(const Model *model, VigilBlob *frame, Detection *pla
     const double close = plate->score;
     plate->score = (rough + close) / 2;
     if (plate->score < DOUBT_FROM || plate->score > DOUBT_TO)
-        return NULL;
+        return nullptr;
     /* A plate is still one when mirrored and further off; a chance likeness often is not. */
     Detection other = *plate;
     const Quad wider = quad_grow(plate->quad, STEP_BACK, STEP_BACK);
     VIGIL_TRY(look_closely(model, frame, mirrored(surroundings(wider)), &other));
     plate->score = (rough + (close + other.score) / 2) / 2;
-    return NULL;
+    return nullptr;
 }

@@ -19,7 +19,7 @@ static const VigilOption options[] = {
     {VIGIL_OPTION_PATH(FindPlates, model),
      .help = "Another ONNX detector: a fine-tuned one, fast-alpr's or an Ultralytics YOLO"},
     {VIGIL_OPTION_TEXT(FindPlates, provider, "cpu"), .help = PROVIDER_HELP},
-    {0},
+    {},
 };
 
 static const VigilFieldSpec fields[] = {
@@ -33,7 +33,7 @@ static const VigilFieldSpec fields[] = {
     {VIGIL_ADDS(FindPlates, box_score, DOUBLE), .help = "How like a plate it is, from 0 to 1"},
     {VIGIL_ADDS(FindPlates, corners, TEXT),
      .help = "Four x,y pairs, clockwise from the top left; null from a YOLO model"},
-    {0},
+    {},
 };
 
 static VigilError *setup(void *state, VigilStage *stage) {
@@ -67,7 +67,7 @@ static VigilError *process(void *state, const VigilTuple *in, VigilOutput *out) 
             vigil_tuple_set_text(result, self->corners, quad_format(plate->quad, corners));
         VIGIL_TRY(vigil_output_emit(out, result));
     }
-    return NULL;
+    return nullptr;
 }
 
 const VigilOperator vigil_operator_find_plates = {

@@ -5,8 +5,8 @@
 #include "model.h"
 #include "scope.h"
 
-#define FINDER_MIN_WIDTH 0.03
-#define FINDER_THRESHOLD 0.4
+constexpr double FINDER_MIN_WIDTH = 0.03;
+constexpr double FINDER_THRESHOLD = 0.4;
 
 typedef struct {
     Model model;
@@ -14,7 +14,7 @@ typedef struct {
     double threshold;
 } Finder;
 
-/* A NULL `path` means the shipped detector. Close the model even on failure. */
+/* A nullptr `path` means the shipped detector. Close the model even on failure. */
 VigilError *finder_open(Finder *finder, const char *path, const char *provider);
 
 VigilError *finder_find(const Finder *finder, VigilBlob *frame, const Scope *scope,

@@ -10,23 +10,23 @@ static Finder finder = {.min_width = FINDER_MIN_WIDTH, .threshold = FINDER_THRES
 static Recogniser recogniser;
 
 static void *load_models(void *unused) {
-    VIGIL_TRY(finder_open(&finder, NULL, "cpu"));
-    return recogniser_open(&recogniser, NULL, NULL, "cpu");
+    VIGIL_TRY(finder_open(&finder, nullptr, "cpu"));
+    return recogniser_open(&recogniser, nullptr, nullptr, "cpu");
 }
 
 /* Adds the best reading of each readable plate to `plates`, surest first. */
 static VigilError *read_frame(const VigilValue *arguments, GArray *plates) {
     static GOnce once = G_ONCE_INIT;
-    const VigilError *failure = g_once(&once, load_models, NULL);
+    const VigilError *failure = g_once(&once, load_models, nullptr);
     if (failure)
         return vigil_error_new("%s", vigil_error_message(failure));
     VigilBlob *frame = arguments[0].blob;
-    g_autoptr(GRegex) format = NULL;
+    g_autoptr(GRegex) format = nullptr;
     VIGIL_TRY(
-        region_format(arguments[1].type == VIGIL_TYPE_TEXT ? arguments[1].text : NULL, &format));
+        region_format(arguments[1].type == VIGIL_TYPE_TEXT ? arguments[1].text : nullptr, &format));
     Scope scope;
     Detections found;
-    VIGIL_TRY(scope_of(frame, (VigilBox){0}, NULL, &scope));
+    VIGIL_TRY(scope_of(frame, (VigilBox){}, nullptr, &scope));
     VIGIL_TRY(finder_find(&finder, frame, &scope, &found));
     for (const Detection *plate = found.items; plate < found.items + found.count; plate++) {
         Readings readings;
@@ -36,7 +36,7 @@ static VigilError *read_frame(const VigilValue *arguments, GArray *plates) {
             g_array_append_val(plates, readings.items[0]);
     }
     g_array_sort(plates, reading_order);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *read_plate(const VigilValue *arguments, VigilResult *result) {
@@ -45,7 +45,7 @@ static VigilError *read_plate(const VigilValue *arguments, VigilResult *result) 
     if (plates->len)
         vigil_result_set(result, (VigilValue){VIGIL_TYPE_TEXT,
                                               .text = g_array_index(plates, VigilReading, 0).text});
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *read_plates(const VigilValue *arguments, VigilResult *result) {
@@ -57,7 +57,7 @@ static VigilError *read_plates(const VigilValue *arguments, VigilResult *result)
                                g_array_index(plates, VigilReading, i).text);
     g_string_append_c(json, ']');
     vigil_result_set(result, (VigilValue){VIGIL_TYPE_TEXT, .text = json->str});
-    return NULL;
+    return nullptr;
 }
 
 const VigilFunction vigil_function_read_plate = {

@@ -4,8 +4,8 @@
 
 #include <vigil/error.h>
 
-#define MAX_RANK 4
-#define MAX_OUTPUTS 2
+constexpr int MAX_RANK = 4;
+constexpr int MAX_OUTPUTS = 2;
 #define PROVIDER_HELP                                                                              \
     "ONNX Runtime execution provider: cpu, cuda, tensorrt, openvino, xnnpack, ..., if the "        \
     "installed runtime has it"
@@ -30,11 +30,12 @@ typedef struct {
     struct OrtValue *owner;
 } Tensor;
 
-/* A NULL `path` means the model that ships under the name `shipped`. Close it even on failure. */
+/* A nullptr `path` means the model that ships under the name `shipped`. Close it even on failure.
+ */
 VigilError *model_open(Model *model, const char *path, const char *shipped, const char *provider);
 void model_close(Model *model);
 
-/* Owned: a value from the model's metadata, or NULL. */
+/* Owned: a value from the model's metadata, or nullptr. */
 char *model_metadata(const Model *model, const char *key);
 
 /* Owned: says that the model's shapes are not those of `wanted`. */

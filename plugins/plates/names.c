@@ -2,7 +2,7 @@
 
 #include <vigil/text.h>
 
-#define MAX_FILE_BYTES (16 << 20)
+constexpr int MAX_FILE_BYTES = 16 << 20;
 
 GStrv names_split(const char *text) {
     g_auto(GStrv) lines = g_strsplit_set(text, "\r\n", -1);
@@ -14,9 +14,9 @@ GStrv names_split(const char *text) {
 }
 
 VigilError *names_load(const char *path, GStrv *names) {
-    g_autofree char *text = NULL;
+    g_autofree char *text = nullptr;
     size_t length = 0;
     VIGIL_TRY(vigil_text_load(path, MAX_FILE_BYTES, &text, &length));
     *names = names_split(text);
-    return NULL;
+    return nullptr;
 }

@@ -4,8 +4,8 @@
 #include <math.h>
 
 /* Pixels are first averaged down to this multiple of the result's density, to avoid aliasing. */
-#define OVERSAMPLING 1.5
-#define FIXED_ONE 65536
+constexpr double OVERSAMPLING = 1.5;
+constexpr int FIXED_ONE = 65536;
 
 Quad quad_of_box(VigilBox box) {
     const double right = box.x + box.width;
@@ -69,10 +69,10 @@ const char *quad_format(Quad quad, char text[QUAD_TEXT_SIZE]) {
 
 bool quad_parse(const char *text, Quad *quad) {
     for (int i = 0; text && i < 8; i++) {
-        char *end = NULL;
+        char *end = nullptr;
         const double number = g_ascii_strtod(text, &end);
         *(i % 2 ? &quad->corners[i / 2].y : &quad->corners[i / 2].x) = number;
-        text = end == text || !isfinite(number) ? NULL : end + (*end == ',');
+        text = end == text || !isfinite(number) ? nullptr : end + (*end == ',');
     }
     return text && !*text;
 }
@@ -88,7 +88,7 @@ VigilError *frame_box(VigilBlob *frame, VigilBox *box) {
 VigilBox pixels_under(VigilBox box, VigilBox frame) {
     const VigilBox inside = vigil_box_intersection(box, frame);
     if (!(vigil_box_area(inside) > 0))
-        return (VigilBox){0};
+        return (VigilBox){};
     const double left = floor(inside.x);
     const double top = floor(inside.y);
     return (VigilBox){left, top, ceil(inside.x + inside.width) - left,
@@ -142,7 +142,7 @@ VigilError *quad_straighten(VigilBlob *frame, Quad quad, Outside outside, uint8_
     const VigilBox region = pixels_under(vigil_box_grow(quad_bounds(quad), 2, 2), whole);
     if (region.width == 0) {
         memset(pixels, NEUTRAL_GREY, (size_t)width * (size_t)height);
-        return NULL;
+        return nullptr;
     }
     const double scale_x = fmin(OVERSAMPLING * width / point_length(quad_across(quad)), 1);
     const double scale_y = fmin(OVERSAMPLING * height / point_length(quad_down(quad)), 1);
@@ -151,5 +151,5 @@ VigilError *quad_straighten(VigilBlob *frame, Quad quad, Outside outside, uint8_
     VigilImage image;
     VIGIL_TRY(vigil_frame_view(frame, &view, &image));
     warp(&image, quad, outside, pixels, width, height);
-    return NULL;
+    return nullptr;
 }

@@ -4,8 +4,8 @@
 
 #include <vigil/frame.h>
 
-#define NEUTRAL_GREY 128 /* what the detector was taught to expect outside a picture */
-#define QUAD_TEXT_SIZE 128
+constexpr int NEUTRAL_GREY = 128; /* what the detector was taught to expect outside a picture */
+constexpr int QUAD_TEXT_SIZE = 128;
 
 typedef struct {
     double x, y;

@@ -5,7 +5,7 @@
 #include <vigil/operator.h>
 
 /* Corners are out of date if a stage in between has moved the box further than this allows. */
-#define SAME_BOX 0.6
+constexpr double SAME_BOX = 0.6;
 
 typedef struct {
     const char *model, *dictionary, *provider, *region;
@@ -16,7 +16,7 @@ typedef struct {
 } ReadPlate;
 
 static const VigilOption options[] = {
-    {VIGIL_OPTION_TEXT(ReadPlate, region, NULL),
+    {VIGIL_OPTION_TEXT(ReadPlate, region, nullptr),
      .help = "Country code, such as us, gb, de or in, whose formats settle a doubtful O/0 or I/1"},
     {VIGIL_OPTION_DOUBLE(ReadPlate, min_confidence, RECOGNISER_MIN_CONFIDENCE), .max = 1,
      .help = "A plate read with less confidence is unreadable"},
@@ -24,7 +24,7 @@ static const VigilOption options[] = {
      .help = "Another ONNX recogniser: a fine-tuned one, fast-plate-ocr's or PP-OCR's"},
     {VIGIL_OPTION_PATH(ReadPlate, dictionary), .help = "A PP-OCR model's characters, one a line"},
     {VIGIL_OPTION_TEXT(ReadPlate, provider, "cpu"), .help = PROVIDER_HELP},
-    {0},
+    {},
 };
 
 static const VigilFieldSpec fields[] = {
@@ -41,7 +41,7 @@ static const VigilFieldSpec fields[] = {
     {VIGIL_ADDS(ReadPlate, readings, TEXT),
      .help =
          "The likeliest texts and their probabilities, best first, even for an unreadable plate"},
-    {0},
+    {},
 };
 
 static VigilError *setup(void *state, VigilStage *stage) {
@@ -64,7 +64,7 @@ static VigilError *read_box(const ReadPlate *self, const VigilTuple *in, Reading
     const bool has_corners = quad_parse(vigil_tuple_text(in, self->corners), &corners) &&
                              vigil_box_overlap(quad_bounds(corners), box) > SAME_BOX;
     return recogniser_read(&self->recogniser, vigil_tuple_blob(in, self->frame), box,
-                           has_corners ? &corners : NULL, self->format, readings);
+                           has_corners ? &corners : nullptr, self->format, readings);
 }
 
 static VigilError *process(void *state, const VigilTuple *in, VigilOutput *out) {
@@ -82,7 +82,7 @@ static VigilError *process(void *state, const VigilTuple *in, VigilOutput *out) 
         vigil_tuple_set_text(result, self->plate, best->text);
         vigil_tuple_set_double(result, self->confidence, rounded_score(best->probability));
     } else if (box_score < SURELY_A_PLATE) {
-        vigil_tuple_set(result, self->box, &(VigilValue){0});
+        vigil_tuple_set(result, self->box, &(VigilValue){});
         readings.count = 0;
     }
     char text[VIGIL_READINGS_TEXT_SIZE];

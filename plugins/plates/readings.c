@@ -2,11 +2,12 @@
 
 #include <math.h>
 
-#define MIN_LENGTH 2
-#define FORMAT_ODDS 100 /* a spelling that the model is surer of than this outweighs the format */
-#define LEAST_REPORTED 0.001
-#define SURE_READING 0.9
-#define NEARLY_ONE 0.999999
+constexpr int MIN_LENGTH = 2;
+/* a spelling that the model is surer of than this outweighs the format */
+constexpr int FORMAT_ODDS = 100;
+constexpr double LEAST_REPORTED = 0.001;
+constexpr double SURE_READING = 0.9;
+constexpr double NEARLY_ONE = 0.999999;
 
 static bool same_folded(VigilReading a, VigilReading b) {
     vigil_plate_fold(a.text);
@@ -15,7 +16,7 @@ static bool same_folded(VigilReading a, VigilReading b) {
 }
 
 static double merit(const VigilReading *spelling, const GRegex *format) {
-    const bool fits = format && g_regex_match(format, spelling->text, 0, NULL);
+    const bool fits = format && g_regex_match(format, spelling->text, 0, nullptr);
     return spelling->probability * (fits ? FORMAT_ODDS : 1);
 }
 

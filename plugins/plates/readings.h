@@ -20,7 +20,7 @@ typedef struct {
 int reading_order(const void *a, const void *b);
 
 /* Drops texts too short for a plate, and joins those that differ only in O/0 and I/1 under their
- * likeliest spelling. One that fits `format`, which may be NULL, is favoured. */
+ * likeliest spelling. One that fits `format`, which may be nullptr, is favoured. */
 void readings_merge(Readings *readings, const GRegex *format);
 
 /* Calibrates the best reading, leaves the others no more than the rest, and scales all by the
@@ -31,7 +31,7 @@ void readings_calibrate(Readings *readings, Calibration calibration, double read
 Readings readings_average(const Readings *each, int count, const GRegex *format);
 
 /* From this box score, what can't be read is still called a plate. */
-#define SURELY_A_PLATE 0.7
+constexpr double SURELY_A_PLATE = 0.7;
 
 /* Whether the best reading should be reported. In a doubtful box it must be a sure one, since signs
  * and badges half convince both models. */

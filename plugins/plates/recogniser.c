@@ -11,16 +11,17 @@ static const struct {
     double margin_x, margin_y;
     bool straightened;
 } framings[] = {{0.05, 0.08, true}, {0.04, 0.04, false}, {0.02, 0, true}};
-#define HOPELESS 0.05
-#define SETTLED 0.97
+constexpr double HOPELESS = 0.05;
+constexpr double SETTLED = 0.97;
 
-#define CLOSE_UP 0.6 /* a plate this much of the picture's width may well touch its edges */
+/* a plate this much of the picture's width may well touch its edges */
+constexpr double CLOSE_UP = 0.6;
 
-#define SLOT_WIDTH 128
-#define SLOT_HEIGHT 64
-#define PADDLE_WIDTH 320
-#define PADDLE_HEIGHT 48
-#define BLANK 0
+constexpr int SLOT_WIDTH = 128;
+constexpr int SLOT_HEIGHT = 64;
+constexpr int PADDLE_WIDTH = 320;
+constexpr int PADDLE_HEIGHT = 48;
+constexpr int BLANK = 0;
 
 /* Punctuation, padding and other scripts count as blanks, so that they only separate. */
 static void add_class(Recogniser *self, const char *name) {
@@ -38,7 +39,7 @@ static void add_alphabet(Recogniser *self, const char *alphabet) {
 
 /* PP-OCR's classes are a blank, its dictionary and, in most models, a space. */
 static VigilError *add_dictionary(Recogniser *self, const char *path) {
-    g_auto(GStrv) names = NULL;
+    g_auto(GStrv) names = nullptr;
     g_autofree char *embedded = model_metadata(&self->model, "character");
     if (path)
         VIGIL_TRY(names_load(path, &names));
@@ -52,12 +53,12 @@ static VigilError *add_dictionary(Recogniser *self, const char *path) {
         add_class(self, *name);
     if (self->classes->len + 1 == self->model.output.size[2])
         add_class(self, " ");
-    return NULL;
+    return nullptr;
 }
 
 static double metadata_number(const Model *model, const char *key, double otherwise) {
     g_autofree char *text = model_metadata(model, key);
-    return text ? g_ascii_strtod(text, NULL) : otherwise;
+    return text ? g_ascii_strtod(text, nullptr) : otherwise;
 }
 
 VigilError *recogniser_open(Recogniser *self, const char *path, const char *dictionary,
@@ -86,7 +87,7 @@ VigilError *recogniser_open(Recogniser *self, const char *path, const char *dict
         return vigil_error_new("%s: the model has %" G_GINT64_FORMAT
                                " classes, but its alphabet gives %u",
                                model->path, model->output.size[2], self->classes->len);
-    return NULL;
+    return nullptr;
 }
 
 void recogniser_close(Recogniser *self) {
@@ -116,18 +117,18 @@ static VigilError *decode(const Recogniser *self, Tensor *output, Readings *read
     /* A slot holds one character, so a sure blank after each makes it a CTC sequence. */
     const size_t spacing = self->kind == RECOGNISER_SLOTS ? 2 : 1;
     const size_t count = (size_t)shape.size[1];
-    g_autofree float *steps = g_new0(float, count *spacing *CTC_CLASSES);
+    g_autofree float *steps = g_new0(float, count * spacing * CTC_CLASSES);
     const float *value = output->values;
     for (size_t i = 0; i < count; i++) {
         float *step = steps + i * spacing * CTC_CLASSES;
-        for (size_t class = 0; class < self->classes->len; class ++)
+        for (size_t class = 0; class < self->classes->len; class++)
             step[self->classes->data[class]] += *value++;
         if (spacing == 2)
             step[CTC_CLASSES + BLANK] = 1;
     }
     readings->count = ctc_decode(steps, (int)(count * spacing), readings->items);
     tensor_clear(output);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *read_foreign(const Recogniser *self, VigilBlob *frame, VigilBox box,
@@ -140,7 +141,7 @@ static VigilError *read_foreign(const Recogniser *self, VigilBlob *frame, VigilB
     VIGIL_TRY(decode(self, &output, readings));
     readings_merge(readings, format);
     readings_calibrate(readings, self->calibration, 1);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *read_quad(const Recogniser *self, VigilBlob *frame, Quad quad,
@@ -158,7 +159,7 @@ static VigilError *read_quad(const Recogniser *self, VigilBlob *frame, Quad quad
     VIGIL_TRY(decode(self, &outputs[0], readings));
     readings_merge(readings, format);
     readings_calibrate(readings, self->calibration, readable);
-    return NULL;
+    return nullptr;
 }
 
 static Quad framed(size_t framing, VigilBox box, const Quad *corners, VigilBox whole) {
@@ -186,16 +187,16 @@ VigilError *recogniser_read(const Recogniser *self, VigilBlob *frame, VigilBox b
     const bool cut_off = is_cut_off(corners ? quad_bounds(*corners) : box, whole);
     box = pixels_under(box, whole);
     if (cut_off || box.width == 0)
-        return NULL;
+        return nullptr;
     if (self->kind != RECOGNISER_VIGIL)
         return read_foreign(self, frame, box, format, readings);
     VIGIL_TRY(read_quad(self, frame, framed(0, box, corners, whole), format, readings));
     const double best = readings->count ? readings->items[0].probability : 0;
     if (best < HOPELESS || best >= SETTLED || vigil_box_area(box) == vigil_box_area(whole))
-        return NULL;
+        return nullptr;
     Readings each[G_N_ELEMENTS(framings)] = {*readings};
     for (size_t i = 1; i < G_N_ELEMENTS(framings); i++)
         VIGIL_TRY(read_quad(self, frame, framed(i, box, corners, whole), format, &each[i]));
     *readings = readings_average(each, G_N_ELEMENTS(framings), format);
-    return NULL;
+    return nullptr;
 }

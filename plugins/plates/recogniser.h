@@ -15,15 +15,16 @@ typedef struct {
     Calibration calibration;
 } Recogniser;
 
-/* A NULL `path` means the shipped model. `dictionary` may be NULL. Close it even on failure. */
+/* A nullptr `path` means the shipped model. `dictionary` may be nullptr. Close it even on failure.
+ */
 VigilError *recogniser_open(Recogniser *self, const char *path, const char *dictionary,
                             const char *provider);
 void recogniser_close(Recogniser *self);
 
-/* `corners` may be NULL, as may the region's `format`. */
+/* `corners` may be nullptr, as may the region's `format`. */
 VigilError *recogniser_read(const Recogniser *self, VigilBlob *frame, VigilBox box,
                             const Quad *corners, const GRegex *format, Readings *readings);
 
-#define RECOGNISER_MIN_CONFIDENCE 0.3
+constexpr double RECOGNISER_MIN_CONFIDENCE = 0.3;
 
 #endif

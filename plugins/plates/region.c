@@ -36,15 +36,15 @@ static const struct {
 };
 
 VigilError *region_format(const char *code, GRegex **format) {
-    *format = NULL;
+    *format = nullptr;
     if (!code || !*code)
-        return NULL;
+        return nullptr;
     g_autoptr(GString) known = g_string_new("");
     for (size_t i = 0; i < G_N_ELEMENTS(regions); i++) {
         if (g_ascii_strcasecmp(code, regions[i].code) == 0) {
             g_autofree char *whole = g_strdup_printf("^(?:%s)$", regions[i].pattern);
-            *format = g_regex_new(whole, 0, 0, NULL);
-            return NULL;
+            *format = g_regex_new(whole, 0, 0, nullptr);
+            return nullptr;
         }
         g_string_append_printf(known, "%s%s", i ? ", " : "", regions[i].code);
     }

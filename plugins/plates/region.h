@@ -6,7 +6,7 @@
 #include <vigil/error.h>
 
 /* `*format` is owned, and matches the usual plates of the region with this code, in any case. No
- * code gives NULL. */
+ * code gives nullptr. */
 VigilError *region_format(const char *code, GRegex **format);
 
 #endif

@@ -7,12 +7,12 @@
 #include <math.h>
 #include <vigil/operator.h>
 
-#define USUAL_SIDE 224
+constexpr int USUAL_SIDE = 224;
 
 enum { KIND_AUTO, KIND_DETECTOR, KIND_CLASSIFIER };
-static const char *const kinds[] = {"auto", "detector", "classifier", NULL};
+static const char *const kinds[] = {"auto", "detector", "classifier", nullptr};
 
-static const char *const scalings[] = {"unit", "imagenet", "signed", "bytes", NULL};
+static const char *const scalings[] = {"unit", "imagenet", "signed", "bytes", nullptr};
 static const struct {
     float mean[3], spread[3];
 } scaling_values[] = {
@@ -45,7 +45,7 @@ static const VigilOption options[] = {
     {VIGIL_OPTION_CHOICE(RunModel, scaling, scalings),
      .help = "A classifier's RGB values: 0 to 1, ImageNet's mean and spread, -1 to 1, or 0 to 255"},
     {VIGIL_OPTION_TEXT(RunModel, provider, "cpu"), .help = PROVIDER_HELP},
-    {0},
+    {},
 };
 
 static const VigilFieldSpec fields[] = {
@@ -57,17 +57,17 @@ static const VigilFieldSpec fields[] = {
     {VIGIL_ADDS(RunModel, label, TEXT), .help = "The class"},
     {VIGIL_ADDS(RunModel, score, DOUBLE), .help = "From 0 to 1"},
     {VIGIL_ADDS(RunModel, box, BOX), .help = "What was detected, or the part that was classified"},
-    {0},
+    {},
 };
 
 /* Ultralytics writes "{0: 'person', 1: 'bicycle'}", which is YAML. */
 static VigilError *embedded_names(const Model *model, GStrv *names) {
     g_autofree char *text = model_metadata(model, "names");
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    VigilNode *map = NULL;
+    VigilNode *map = nullptr;
     if (text) {
         g_strdelimit(text, "$", '_'); /* a model must not read the environment through ${...} */
-        VIGIL_TRY(vigil_node_parse(model->path, text, NULL, &map));
+        VIGIL_TRY(vigil_node_parse(model->path, text, nullptr, &map));
     }
     for (int i = 0; i < vigil_node_count(map); i++) {
         const char *name = vigil_node_text(vigil_node_at(map, i));
@@ -75,7 +75,7 @@ static VigilError *embedded_names(const Model *model, GStrv *names) {
     }
     vigil_node_free(map);
     *names = g_strv_builder_end(builder);
-    return NULL;
+    return nullptr;
 }
 
 /* Seven classes and a detector's rows of seven differ in whether the rows follow the batch. */
@@ -86,13 +86,13 @@ static bool is_classifier(const Model *model) {
 
 static VigilError *open_model(RunModel *self) {
     const Model *model = &self->network;
-    VIGIL_TRY(model_open(&self->network, self->model, NULL, self->provider));
+    VIGIL_TRY(model_open(&self->network, self->model, nullptr, self->provider));
     if (self->kind == KIND_AUTO)
         self->kind = is_classifier(model) ? KIND_CLASSIFIER : KIND_DETECTOR;
     if (self->kind == KIND_DETECTOR ? !yolo_fits(model)
                                     : !colour_fits(model) || model->output.rank != 2)
         return model_mismatch(model, "a YOLO detector or a classifier of RGB pictures");
-    return self->labels ? NULL : embedded_names(model, &self->names);
+    return self->labels ? nullptr : embedded_names(model, &self->names);
 }
 
 /* A file with a line too many, such as a title, would shift every name. */
@@ -106,7 +106,7 @@ static VigilError *load_labels(RunModel *self) {
     if (classes > 0 && classes != g_strv_length(self->names))
         return vigil_error_new("%s: %u names, but the model has %" G_GINT64_FORMAT " classes",
                                self->labels, g_strv_length(self->names), classes);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *setup(void *state, VigilStage *stage) {
@@ -116,7 +116,7 @@ static VigilError *setup(void *state, VigilStage *stage) {
         VIGIL_TRY(vigil_stage_blame(stage, "labels", load_labels(self)));
     self->name_count = g_strv_length(self->names);
     if (g_str_equal(self->within, "look_box"))
-        return NULL;
+        return nullptr;
     return vigil_stage_blame(stage, "within",
                              vigil_schema_require(vigil_stage_input(stage), self->within,
                                                   VIGIL_TYPE_BOX, &self->look_box));
@@ -153,7 +153,7 @@ static VigilError *classify(const RunModel *self, VigilBlob *frame, VigilBox box
                                           class_probability(output.values, count, class), class});
     }
     tensor_clear(&output);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *process(void *state, const VigilTuple *in, VigilOutput *out) {
@@ -184,7 +184,7 @@ static VigilError *process(void *state, const VigilTuple *in, VigilOutput *out) 
         vigil_tuple_set_box(result, self->box, scope_box(&scope, thing));
         VIGIL_TRY(vigil_output_emit(out, result));
     }
-    return NULL;
+    return nullptr;
 }
 
 const VigilOperator vigil_operator_run_model = {

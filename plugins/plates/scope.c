@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* Of the frame's width: context for a plate at the edge of the moving part or of a zone. */
-#define MARGIN 0.03
+constexpr double MARGIN = 0.03;
 
 VigilError *scope_of(VigilBlob *frame, VigilBox look_box, VigilBlob *zones, Scope *scope) {
     *scope = (Scope){.zones = vigil_zones_of(zones)};
@@ -18,7 +18,7 @@ VigilError *scope_of(VigilBlob *frame, VigilBox look_box, VigilBlob *zones, Scop
     if (vigil_box_area(wanted) > 0)
         scope->region =
             pixels_under(vigil_box_grow(wanted, MARGIN * width, MARGIN * width), scope->frame);
-    return NULL;
+    return nullptr;
 }
 
 void scope_filter(const Scope *scope, double threshold, Detections *list) {

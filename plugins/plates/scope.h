@@ -12,7 +12,7 @@ typedef struct {
     const VigilZones *zones;
 } Scope;
 
-/* `look_box` with no area, and NULL `zones`, each mean everywhere. */
+/* `look_box` with no area, and nullptr `zones`, each mean everywhere. */
 VigilError *scope_of(VigilBlob *frame, VigilBox look_box, VigilBlob *zones, Scope *scope);
 
 /* Keeps those that score at least `threshold` and whose centres are in scope. */

@@ -5,9 +5,9 @@
 #include <glib.h>
 #include <math.h>
 
-#define USUAL_SIDE 640
-#define LETTERBOX_GREY 114
-#define SAME_OBJECT 0.45 /* the overlap from which Ultralytics' own tools merge boxes */
+constexpr int USUAL_SIDE = 640;
+constexpr int LETTERBOX_GREY = 114;
+constexpr double SAME_OBJECT = 0.45; /* the overlap from which Ultralytics' own tools merge boxes */
 
 /* Takes the model's pixels to the frame's. */
 typedef struct {
@@ -61,7 +61,7 @@ static VigilError *read_output(const Model *model, const Tensor *output, Placeme
     const int64_t rows = rank < 2 ? 0 : output->shape.size[rank - 2];
     const int64_t columns = rank < 2 ? 0 : output->shape.size[rank - 1];
     if (rank == 3 && output->shape.size[0] == 0)
-        return NULL;
+        return nullptr;
     if (columns == (rank == 2 ? 7 : 6))
         read_rows(output->values, rows, (int)columns, place, threshold, found);
     else if (rank == 3 && rows > 4 && columns > rows)
@@ -69,7 +69,7 @@ static VigilError *read_output(const Model *model, const Tensor *output, Placeme
     else
         return model_mismatch(model,
                               "a YOLO detector giving [1,4+classes,anchors], [1,N,6] or [N,7]");
-    return NULL;
+    return nullptr;
 }
 
 VigilError *yolo_detect(const Model *model, VigilBlob *frame, VigilBox region, double threshold,

@@ -10,10 +10,10 @@ enum {
 };
 
 /* A frame arrives just before its plates do, so the last ones stand in for this long. */
-#define PLATES_LINGER (VIGIL_SECOND / 4)
+constexpr VigilTime PLATES_LINGER = VIGIL_SECOND / 4;
 
 #define LOCKED(live)                                                                               \
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&(live)->lock)
+    [[maybe_unused]] g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&(live)->lock)
 
 const char *const event_picture_names[EVENT_PICTURES] = {"frame", "crop"};
 
@@ -58,7 +58,7 @@ static void free_event(void *data) {
     g_free(event);
 }
 
-Live *live_new(void) {
+Live *live_new() {
     Live *live = g_new0(Live, 1);
     g_mutex_init(&live->lock);
     live->cameras = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_camera);
@@ -132,14 +132,14 @@ void live_describe_camera(Live *live, const char *camera, json_t *object) {
     json_object_set_new(object, "state", json_text(self->state ? self->state : assumed));
     json_object_set_new(object, "detail", json_text(self->detail));
     json_object_set_new(object, "time",
-                        json_text(self->frame ? vigil_time_format(self->time, time) : NULL));
+                        json_text(self->frame ? vigil_time_format(self->time, time) : nullptr));
 }
 
 Picture live_picture(Live *live, const char *camera) {
     LOCKED(live);
     const Camera *self = g_hash_table_lookup(live->cameras, camera);
     if (!self || !self->frame)
-        return (Picture){0};
+        return (Picture){};
     Picture picture = {vigil_blob_ref(self->frame), json_array(), self->version};
     bool current = ABS(self->time - self->plates_time) <= PLATES_LINGER;
     for (int i = 0; current && i < self->plate_count; i++) {
@@ -201,7 +201,7 @@ static Event *find_event(Live *live, const char *id) {
         if (has(link->data, "id", id))
             return link->data;
     }
-    return NULL;
+    return nullptr;
 }
 
 VigilBlob *live_event_picture(Live *live, const char *id, const char *name) {
@@ -211,7 +211,7 @@ VigilBlob *live_event_picture(Live *live, const char *id, const char *name) {
         if (strcmp(name, event_picture_names[i]) == 0)
             return vigil_blob_ref(event->pictures[i]);
     }
-    return NULL;
+    return nullptr;
 }
 
 bool live_amend(Live *live, const char *kind, const char *id, json_t *changes) {

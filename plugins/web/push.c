@@ -22,14 +22,14 @@ typedef struct {
 static const VigilOption options[] = {
     ENDPOINT_OPTIONS("8081"),
     {VIGIL_OPTION_LIST(Push, cameras), .help = "The names that may upload; by default any"},
-    {VIGIL_OPTION_TEXT(Push, time_zone, NULL), .help = "The cameras' time zone; by default UTC"},
-    {0},
+    {VIGIL_OPTION_TEXT(Push, time_zone, nullptr), .help = "The cameras' time zone; by default UTC"},
+    {},
 };
 
 static const VigilFieldSpec fields[] = {
     {VIGIL_ADDS(Push, frame, BLOB), .help = "The JPEG, as it was sent"},
     {VIGIL_ADDS(Push, still, BOOL), .help = "True: each picture stands alone"},
-    {0},
+    {},
 };
 
 static VigilError *setup(void *state, VigilStage *stage) {
@@ -40,21 +40,22 @@ static VigilError *setup(void *state, VigilStage *stage) {
 
 static VigilError *check_name(const Push *self, Request *request, const char *name) {
     if (self->cameras && self->cameras[0])
-        return g_strv_contains(self->cameras, name) ? NULL : NOT_FOUND(request, "no such camera");
+        return g_strv_contains(self->cameras, name) ? nullptr
+                                                    : NOT_FOUND(request, "no such camera");
     size_t length = strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-.");
     if (name[length] || length > MAX_NAME_LENGTH)
         return vigil_error_new("a camera's name is up to %d letters, digits, _, - and .",
                                MAX_NAME_LENGTH);
-    return NULL;
+    return nullptr;
 }
 
-/* Owned, or NULL if the bytes don't begin as a JPEG. */
+/* Owned, or nullptr if the bytes don't begin as a JPEG. */
 static VigilBlob *as_jpeg(const void *bytes, size_t length) {
     bool is_jpeg = length > 2 && memcmp(bytes, "\xff\xd8\xff", 3) == 0;
-    return is_jpeg ? vigil_blob_new(VIGIL_MEDIA_JPEG, bytes, length) : NULL;
+    return is_jpeg ? vigil_blob_new(VIGIL_MEDIA_JPEG, bytes, length) : nullptr;
 }
 
-/* Owned, or NULL. Of a form's pictures the largest is the scene; the others are cut from it. */
+/* Owned, or nullptr. Of a form's pictures the largest is the scene; the others are cut from it. */
 static VigilBlob *find_picture(const Request *request) {
     const char *type = request_header(request, "Content-Type");
     if (!type || g_ascii_strncasecmp(type, "multipart/", 10) != 0)
@@ -62,12 +63,12 @@ static VigilBlob *find_picture(const Request *request) {
     g_autoptr(GBytes) body = g_bytes_new_static(request->body->str, request->body->len);
     g_autoptr(SoupMultipart) form = soup_multipart_new_from_message(
         soup_server_message_get_request_headers(request->message), body);
-    VigilBlob *largest = NULL;
+    VigilBlob *largest = nullptr;
     for (int i = 0; form && i < soup_multipart_get_length(form); i++) {
         SoupMessageHeaders *headers;
         GBytes *part;
         soup_multipart_get_part(form, i, &headers, &part);
-        VigilBlob *jpeg = as_jpeg(g_bytes_get_data(part, NULL), g_bytes_get_size(part));
+        VigilBlob *jpeg = as_jpeg(g_bytes_get_data(part, nullptr), g_bytes_get_size(part));
         bool wins = jpeg && (!largest || vigil_blob_length(jpeg) > vigil_blob_length(largest));
         vigil_blob_unref(wins ? largest : jpeg);
         largest = wins ? jpeg : largest;
@@ -76,7 +77,7 @@ static VigilBlob *find_picture(const Request *request) {
 }
 
 static VigilError *emit(Push *self, const char *name, VigilBlob *jpeg) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&self->lock);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&self->lock);
     while (!self->source && !self->ended)
         g_cond_wait(&self->changed, &self->lock);
     if (self->ended)
@@ -87,7 +88,7 @@ static VigilError *emit(Push *self, const char *name, VigilBlob *jpeg) {
     VigilTuple *tuple = vigil_camera_tuple(camera, 0, g_get_real_time());
     vigil_tuple_set_blob(tuple, self->frame, jpeg);
     vigil_tuple_set_bool(tuple, self->still, true);
-    return vigil_camera_emit(camera, tuple) ? NULL : vigil_error_new("the pipeline is stopping");
+    return vigil_camera_emit(camera, tuple) ? nullptr : vigil_error_new("the pipeline is stopping");
 }
 
 static VigilError *upload(Request *request) {
@@ -110,7 +111,7 @@ static VigilError *open_port(void *state, VigilStage *stage, const char *camera)
         {"POST", "/api/push/*", upload, PICTURE_KIB},
         {"PUT", "/api/push/*", upload, PICTURE_KIB},
         {"GET", "/healthz", get_health, .public = true},
-        {0},
+        {},
     };
     Push *self = state;
     g_mutex_init(&self->lock);
@@ -118,7 +119,7 @@ static VigilError *open_port(void *state, VigilStage *stage, const char *camera)
     return server_start(&self->endpoint, "push", routes, self, &self->server);
 }
 
-/* NULL ends the uploads. */
+/* nullptr ends the uploads. */
 static void offer_source(Push *self, VigilSource *source) {
     g_mutex_lock(&self->lock);
     self->source = source;
@@ -129,7 +130,7 @@ static void offer_source(Push *self, VigilSource *source) {
 
 static void close_port(void *state) {
     Push *self = state;
-    offer_source(self, NULL);
+    offer_source(self, nullptr);
     server_free(self->server);
     g_cond_clear(&self->changed);
     g_mutex_clear(&self->lock);
@@ -139,8 +140,8 @@ static VigilError *run(void *state, VigilSource *source) {
     offer_source(state, source);
     while (vigil_source_wait(source, 3600))
         continue;
-    offer_source(state, NULL);
-    return NULL;
+    offer_source(state, nullptr);
+    return nullptr;
 }
 
 const VigilOperator push_operator = {

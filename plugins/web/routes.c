@@ -15,10 +15,11 @@ static VigilError *get_page_file(Request *request) {
         {".svg", "image/svg+xml"},
     };
     const char *name = request->arguments->len ? request->arguments->pdata[0] : "index.html";
-    g_autofree char *path = g_strconcat("/vigil/page/", name, NULL);
+    g_autofree char *path = g_strconcat("/vigil/page/", name, nullptr);
     for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
-        GBytes *content =
-            g_str_has_suffix(name, types[i][0]) ? g_resources_lookup_data(path, 0, NULL) : NULL;
+        GBytes *content = g_str_has_suffix(name, types[i][0])
+                              ? g_resources_lookup_data(path, 0, nullptr)
+                              : nullptr;
         if (content)
             return reply_bytes(request, types[i][1], content);
     }
@@ -58,5 +59,5 @@ const Route site_routes[] = {
     {"DELETE", "/api/watchlists/*/entries/*", delete_entry},
     {"POST", "/api/watchlists/*/preview", post_preview, LIST_KIB},
     {"POST", "/api/watchlists/*/import", post_import, LIST_KIB},
-    {0},
+    {},
 };

@@ -11,7 +11,7 @@
 typedef struct {
     Server *server;
     Live *live;
-    VigilPipeline *pipeline; /* NULL when only an archive is served */
+    VigilPipeline *pipeline; /* nullptr when only an archive is served */
     const char *archive_folder, *zones_file;
     GPtrArray *watchlists;
     GMutex lock;           /* for `archive`, and for saving zones */

@@ -15,7 +15,7 @@ static const VigilOption options[] = {
      .help = "The archive to search, with tables `visits` and `alerts`"},
     {VIGIL_OPTION_NODE(Web, watchlists), .help = "The watchlist files that the page may edit"},
     {VIGIL_OPTION_PATH(Web, zones), .help = "The zones file that the page may edit"},
-    {0},
+    {},
 };
 
 static const VigilFieldSpec fields[] = {
@@ -27,7 +27,7 @@ static const VigilFieldSpec fields[] = {
     {VIGIL_READS(Web, box, BOX), .optional = true, .help = "Drawn on the live picture"},
     {VIGIL_READS(Web, plate, TEXT), .optional = true, .help = "Written beside the box"},
     {VIGIL_READS(Web, detail, TEXT), .optional = true, .help = "Why a camera is down"},
-    {0},
+    {},
 };
 
 static VigilError *setup(void *state, VigilStage *stage) {
@@ -44,7 +44,7 @@ static VigilError *open_site(void *state, VigilStage *stage, const char *camera)
     Web *self = state;
     self->site = (Site){
         .live = live_new(),
-        .pipeline = vigil_stage_input(stage) ? vigil_stage_pipeline(stage) : NULL,
+        .pipeline = vigil_stage_input(stage) ? vigil_stage_pipeline(stage) : nullptr,
         .archive_folder = self->archive,
         .zones_file = self->zones,
         .watchlists = watchlist_files_new(self->watchlists),
@@ -62,13 +62,13 @@ static void close_site(void *state) {
     g_mutex_clear(&site->lock);
 }
 
-/* Owned, or NULL: a copy that keeps no decoder's buffer or file alive. An event is worth showing
+/* Owned, or nullptr: a copy that keeps no decoder's buffer or file alive. An event is worth showing
  * without its picture. */
 static VigilBlob *keep_picture(VigilBlob *picture, bool encode) {
-    g_autoptr(VigilBlob) jpeg = NULL;
-    VigilBlob *copy = NULL;
+    g_autoptr(VigilBlob) jpeg = nullptr;
+    VigilBlob *copy = nullptr;
     if (!picture)
-        return NULL;
+        return nullptr;
     if (!encode && strcmp(vigil_blob_media_type(picture), VIGIL_MEDIA_RAW_FRAME) == 0)
         vigil_error_free(vigil_frame_copy(picture, &copy));
     else
@@ -86,10 +86,10 @@ static void remember(Web *self, const VigilTuple *in, const char *kind, json_t *
      * anyway. A visit that nobody may ever look at is not worth that. */
     bool encode = is_alert || self->archive || server_has_subscribers(self->site.server);
     VigilBlob *pictures[EVENT_PICTURES] = {
-        keep_picture(id && lasts ? vigil_tuple_blob(in, self->frame) : NULL, encode),
-        keep_picture(id ? vigil_tuple_blob(in, self->crop) : NULL, encode),
+        keep_picture(id && lasts ? vigil_tuple_blob(in, self->frame) : nullptr, encode),
+        keep_picture(id ? vigil_tuple_blob(in, self->crop) : nullptr, encode),
     };
-    g_autofree char *escaped = g_uri_escape_string(id ? id : "", NULL, FALSE);
+    g_autofree char *escaped = g_uri_escape_string(id ? id : "", nullptr, FALSE);
     for (int i = 0; i < EVENT_PICTURES; i++) {
         const char *name = event_picture_names[i];
         json_object_set_new(event, name,
@@ -100,10 +100,10 @@ static void remember(Web *self, const VigilTuple *in, const char *kind, json_t *
 }
 
 static void take_event(Web *self, const VigilTuple *in, const char *kind) {
-    static const char *const of_cameras[] = {"up", "down", "frozen", NULL};
-    static const char *const of_plates[] = {"alert", "visit", "sighting", "correction", NULL};
-    g_autofree char *text = vigil_tuple_json(in, NULL, 0);
-    json_auto_t *event = json_loads(text, 0, NULL);
+    static const char *const of_cameras[] = {"up", "down", "frozen", nullptr};
+    static const char *const of_plates[] = {"alert", "visit", "sighting", "correction", nullptr};
+    g_autofree char *text = vigil_tuple_json(in, nullptr, 0);
+    json_auto_t *event = json_loads(text, 0, nullptr);
     if (g_strv_contains(of_cameras, kind)) {
         live_set_state(self->site.live, vigil_tuple_text(in, VIGIL_FIELD_CAMERA), kind,
                        vigil_tuple_text(in, self->detail));
@@ -121,7 +121,7 @@ static VigilError *process(void *state, const VigilTuple *in, VigilOutput *out) 
     const char *kind = vigil_tuple_text(in, self->event);
     if (kind) {
         take_event(self, in, kind);
-        return NULL;
+        return nullptr;
     }
     const char *camera = vigil_tuple_text(in, VIGIL_FIELD_CAMERA);
     VigilTime time = vigil_tuple_time(in, VIGIL_FIELD_TIME);
@@ -129,22 +129,22 @@ static VigilError *process(void *state, const VigilTuple *in, VigilOutput *out) 
         live_see_frame(self->site.live, camera, time, vigil_tuple_blob(in, self->frame));
     if (vigil_tuple_has(in, self->box)) {
         const VigilValue *box = vigil_tuple_value(in, self->box);
-        live_see_plate(self->site.live, camera, time, box->type ? &box->box : NULL,
+        live_see_plate(self->site.live, camera, time, box->type ? &box->box : nullptr,
                        vigil_tuple_text(in, self->plate));
     }
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *tick(void *state, VigilTime time, VigilOutput *out) {
     if (time == VIGIL_TIME_END)
         live_forget_camera(((Web *)state)->site.live, vigil_output_camera(out));
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *run(void *state, VigilSource *source) {
     while (vigil_source_wait(source, 3600))
         continue;
-    return NULL;
+    return nullptr;
 }
 
 static const VigilOperator web_operator = {
@@ -177,5 +177,5 @@ const VigilPlugin vigil_plugin = {
     .abi = VIGIL_ABI,
     .name = "web",
     .operators =
-        (const VigilOperator *const[]){&web_operator, &serve_operator, &push_operator, NULL},
+        (const VigilOperator *const[]){&web_operator, &serve_operator, &push_operator, nullptr},
 };

@@ -36,7 +36,7 @@ static void simplify_namespaces(xmlNode *node, GHashTable *prefixes) {
                 g_hash_table_insert(prefixes, (void *)ns->prefix, (void *)ns->href);
         }
         if (node->ns && !node->ns->prefix)
-            node->ns = NULL;
+            node->ns = nullptr;
         simplify_namespaces(xmlFirstElementChild(node), prefixes);
     }
 }
@@ -48,8 +48,8 @@ static VigilError *parse(VigilBlob *blob, Document **document) {
     VIGIL_TRY(vigil_blob_bytes(blob, &bytes));
     g_autoptr(xmlParserCtxt) parser = xmlNewParserCtxt();
     g_autoptr(xmlDoc) tree =
-        xmlCtxtReadMemory(parser, (const char *)bytes, (int)vigil_blob_length(blob), NULL, NULL,
-                          XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
+        xmlCtxtReadMemory(parser, (const char *)bytes, (int)vigil_blob_length(blob), nullptr,
+                          nullptr, XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
     if (!tree) {
         const xmlError *failure = xmlCtxtGetLastError(parser);
         g_autofree char *cause = g_strdup(failure ? failure->message : "it is empty");
@@ -63,7 +63,7 @@ static VigilError *parse(VigilBlob *blob, Document **document) {
     simplify_namespaces(xmlDocGetRootElement(tree), (*document)->prefixes);
     xmlXPathOrderDocElems(tree);
     (*document)->tree = g_steal_pointer(&tree);
-    return NULL;
+    return nullptr;
 }
 
 static void give(VigilResult *result, xmlXPathObject *found) {
@@ -95,7 +95,7 @@ static VigilError *evaluate(const Document *document, const char *expression, Vi
         return vigil_error_new("'%s' takes more than %d steps", expression, MAX_XPATH_STEPS);
     else if (cause != XPATH_UNDEF_PREFIX_ERROR) /* a message of another kind just has no match */
         return vigil_error_new("'%s' is not an XPath 1.0 expression", expression);
-    return NULL;
+    return nullptr;
 }
 
 static void stay_quiet(void *data, const char *format, ...) {}
@@ -106,7 +106,7 @@ static VigilError *xpath(const VigilValue *arguments, VigilResult *result) {
         xmlInitParser();
         g_once_init_leave(&ready, 1);
     }
-    xmlSetGenericErrorFunc(NULL, stay_quiet); /* for this thread */
+    xmlSetGenericErrorFunc(nullptr, stay_quiet); /* for this thread */
     VigilBlob *blob = arguments[0].blob;
     Document *document = vigil_blob_attached(blob, &ready);
     if (!document) {
@@ -128,5 +128,5 @@ static const VigilFunction function = {
 const VigilPlugin vigil_plugin = {
     .abi = VIGIL_ABI,
     .name = "xml",
-    .functions = (const VigilFunction *const[]){&function, NULL},
+    .functions = (const VigilFunction *const[]){&function, nullptr},
 };

@@ -7,11 +7,11 @@
 static FuzzFunction *target;
 
 static void ignore_line(VigilLogLevel level, const char *line, void *data) {
-    g_assert_true(g_utf8_validate(line, -1, NULL) && !strchr(line, '\n'));
+    g_assert_true(g_utf8_validate(line, -1, nullptr) && !strchr(line, '\n'));
 }
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
-    vigil_log_set_handler(ignore_line, NULL);
+    vigil_log_set_handler(ignore_line, nullptr);
     g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
     g_autofree char *folder = scratch_path(".");
     g_assert_no_errno(chdir(folder));
@@ -33,7 +33,7 @@ bool succeeds(VigilError *error) {
     if (!error)
         return true;
     const char *message = vigil_error_message(error);
-    g_assert_true(*message && g_utf8_validate(message, -1, NULL));
+    g_assert_true(*message && g_utf8_validate(message, -1, nullptr));
     vigil_error_free(error);
     return false;
 }
@@ -45,7 +45,7 @@ void must(VigilError *error) {
 
 char *as_text(const uint8_t *bytes, size_t length) {
     const char *text = length ? (const char *)bytes : "";
-    return g_utf8_validate_len(text, length, NULL) ? g_strndup(text, length) : NULL;
+    return g_utf8_validate_len(text, length, nullptr) ? g_strndup(text, length) : nullptr;
 }
 
 void write_file(const char *path, const void *bytes, size_t length) {
@@ -65,7 +65,7 @@ void check_json(const char *text) {
 void check_tuple(const VigilTuple *tuple) {
     g_assert_nonnull(vigil_tuple_text(tuple, VIGIL_FIELD_CAMERA));
     g_assert_false(vigil_tuple_is_null(tuple, VIGIL_FIELD_TIME));
-    g_autofree char *json = vigil_tuple_json(tuple, NULL, 0);
+    g_autofree char *json = vigil_tuple_json(tuple, nullptr, 0);
     check_json(json);
     for (VigilField field = 0; field < vigil_schema_count(vigil_tuple_schema(tuple)); field++) {
         const VigilValue *value = vigil_tuple_value(tuple, field);

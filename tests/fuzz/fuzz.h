@@ -28,7 +28,7 @@ bool succeeds(VigilError *error);
 /* Takes `error`, and aborts with its message. */
 void must(VigilError *error);
 
-/* Owned, or NULL unless the bytes are UTF-8 text. */
+/* Owned, or nullptr unless the bytes are UTF-8 text. */
 char *as_text(const uint8_t *bytes, size_t length);
 
 void write_file(const char *path, const void *bytes, size_t length);

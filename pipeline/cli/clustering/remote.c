@@ -9,8 +9,8 @@ VigilError *remote_prepare(char **urls, const VigilClusterCalls **calls) {
         return vigil_error_new("name the cluster with --cluster URL or NATS_URL");
     g_autofree char *path = vigil_data_path("nats/nats.so");
     void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    *calls = module ? dlsym(module, "vigil_cluster") : NULL;
-    return *calls ? NULL : vigil_error_new("a cluster needs the nats plugin: %s", dlerror());
+    *calls = module ? dlsym(module, "vigil_cluster") : nullptr;
+    return *calls ? nullptr : vigil_error_new("a cluster needs the nats plugin: %s", dlerror());
 }
 
 int remote_open(Remote *remote, const char *urls) {
@@ -33,7 +33,7 @@ static VigilError *begin(void *data, const VigilColumn *columns, int count) {
 
 static VigilError *pass_row(void *data, const VigilValue *row) {
     const RowSink *sink = ((Remote *)data)->sink;
-    return sink->has_enough && *sink->has_enough ? NULL : sink->row(sink->data, row);
+    return sink->has_enough && *sink->has_enough ? nullptr : sink->row(sink->data, row);
 }
 
 static void node_failed(void *data, VigilError *error) {

@@ -8,12 +8,12 @@
 
 /* The `--cluster` row of an options table. */
 #define CLUSTER_OPTION(urls)                                                                       \
-    {                                                                                              \
-        "cluster", 0, 0, G_OPTION_ARG_FILENAME, &(urls),                                           \
-            "The cluster's NATS servers, separated by commas", "URL"                               \
-    }
+    {"cluster", 0,                                                                                 \
+     0,         G_OPTION_ARG_FILENAME,                                                             \
+     &(urls),   "The cluster's NATS servers, separated by commas",                                 \
+     "URL"}
 
-/* Loads the plugin, whose `*calls` are static. NULL `*urls` become an owned copy of NATS_URL. */
+/* Loads the plugin, whose `*calls` are static. nullptr `*urls` become an owned copy of NATS_URL. */
 VigilError *remote_prepare(char **urls, const VigilClusterCalls **calls);
 
 /* Begins as {0}. */
@@ -24,7 +24,7 @@ typedef struct {
     bool some_node_failed;
 } Remote;
 
-/* NULL `urls` are taken from NATS_URL. Returns the exit status, having said what went wrong. */
+/* nullptr `urls` are taken from NATS_URL. Returns the exit status, having said what went wrong. */
 int remote_open(Remote *remote, const char *urls);
 void remote_clear(Remote *remote);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Remote, remote_clear)

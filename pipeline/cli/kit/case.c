@@ -6,27 +6,27 @@
 #include <unistd.h>
 
 /* Lets pass what differs only by the rounding of one machine or another. */
-#define DEFAULT_TOLERANCE 1e-6
+constexpr double DEFAULT_TOLERANCE = 1e-6;
 
 static const VigilOption options[] = {
-    {VIGIL_OPTION_TEXT(Case, config, NULL), .required = true, .help = "It names the pipeline"},
-    {VIGIL_OPTION_TEXT(Case, input, NULL)},
+    {VIGIL_OPTION_TEXT(Case, config, nullptr), .required = true, .help = "It names the pipeline"},
+    {VIGIL_OPTION_TEXT(Case, input, nullptr)},
     {VIGIL_OPTION_NODE(Case, set)},
-    {VIGIL_OPTION_TEXT(Case, stage, NULL)},
+    {VIGIL_OPTION_TEXT(Case, stage, nullptr)},
     {VIGIL_OPTION_LIST(Case, fields)},
     {VIGIL_OPTION_LIST(Case, ignore)},
     {VIGIL_OPTION_NODE(Case, tolerance)},
     {VIGIL_OPTION_PATH(Case, expected)},
     {VIGIL_OPTION_INT(Case, failures, 0), .max = 1e9},
     {VIGIL_OPTION_DURATION(Case, timeout, 600), .min = 0.001},
-    {0},
+    {},
 };
 
 static VigilError *check_map(const VigilNode *map, const char *shape) {
     for (int i = 0; i < vigil_node_count(map); i++)
         if (!vigil_node_key(map, i) || vigil_node_kind(vigil_node_at(map, i)) > VIGIL_NODE_SCALAR)
             return vigil_node_blame(map, vigil_error_new("write it as %s", shape));
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *read_tolerance(const VigilNode *node, double *tolerance) {
@@ -34,12 +34,12 @@ static VigilError *read_tolerance(const VigilNode *node, double *tolerance) {
     const char *text = vigil_node_text(node) ? vigil_node_text(node) : "";
     VIGIL_TRY(vigil_value_parse(text, VIGIL_TYPE_DOUBLE, &value));
     *tolerance = value.number;
-    return value.number < 0 ? vigil_error_new("a tolerance can't be negative") : NULL;
+    return value.number < 0 ? vigil_error_new("a tolerance can't be negative") : nullptr;
 }
 
 VigilError *case_load(const char *path, Case *test) {
     *test = (Case){.path = path};
-    VIGIL_TRY(vigil_node_load(path, NULL, &test->root));
+    VIGIL_TRY(vigil_node_load(path, nullptr, &test->root));
     if (vigil_node_get(test->root, "stages"))
         return vigil_error_new("%s: this is a config; a case names one, as `config: FILE`", path);
     VIGIL_TRY(vigil_node_bind(test->root, options, test));
@@ -47,13 +47,13 @@ VigilError *case_load(const char *path, Case *test) {
     VIGIL_TRY(check_map(test->tolerance, "tolerance: {field: number}"));
     for (int i = 0; i < vigil_node_count(test->tolerance); i++) {
         const VigilNode *node = vigil_node_at(test->tolerance, i);
-        VIGIL_TRY(vigil_node_blame(node, read_tolerance(node, &(double){0})));
+        VIGIL_TRY(vigil_node_blame(node, read_tolerance(node, &(double){})));
     }
     const char *dot = strrchr(path, '.');
     int stem = (int)(dot && !strchr(dot, '/') ? (size_t)(dot - path) : strlen(path));
     test->expected_path = test->expected ? g_strdup(test->expected)
                                          : g_strdup_printf("%.*s.expected.jsonl", stem, path);
-    return NULL;
+    return nullptr;
 }
 
 void case_clear(Case *test) {
@@ -77,7 +77,7 @@ typedef struct {
 static char *describe_frame(const VigilTuple *tuple) {
     static const char *const marks[][2] = {
         {"camera", "camera "}, {"file", ", "}, {"number", ", frame "}, {"time", ", at "}};
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
     for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
         VigilField field = vigil_schema_find(vigil_tuple_schema(tuple), marks[i][0]);
         g_autofree char *value = vigil_value_format(vigil_tuple_value(tuple, field));
@@ -91,7 +91,7 @@ static void collect(void *data, const VigilTuple *tuple) {
     Collector *collector = data;
     g_autofree char *json =
         vigil_tuple_json(tuple, (VigilField *)collector->fields->data, (int)collector->fields->len);
-    Result result = {json_loads(json, 0, NULL),
+    Result result = {json_loads(json, 0, nullptr),
                      g_strdup(vigil_tuple_text(tuple, VIGIL_FIELD_CAMERA)), describe_frame(tuple)};
     g_array_append_val(collector->results, result);
 }
@@ -125,7 +125,7 @@ static VigilError *choose_fields(const Case *test, const VigilSchema *schema, GA
     for (field = 0; !test->fields && field < vigil_schema_count(schema); field++)
         if (!ignored[field] && vigil_schema_type(schema, field) != VIGIL_TYPE_BLOB)
             g_array_append_val(chosen, field);
-    return chosen->len ? NULL : vigil_error_new("no field is left to compare");
+    return chosen->len ? nullptr : vigil_error_new("no field is left to compare");
 }
 
 /* The schema of the stream `name`, which the pipeline has accepted. */
@@ -157,10 +157,11 @@ static VigilError *listen_to_stage(const Case *test, VigilPipeline *pipeline,
 static VigilError *load_config(const Case *test, VigilNode **config) {
     g_autoptr(GPtrArray) settings = g_ptr_array_new_null_terminated(1, g_free, true);
     if (test->input)
-        g_ptr_array_add(settings, g_strconcat("source=", test->input, NULL));
+        g_ptr_array_add(settings, g_strconcat("source=", test->input, nullptr));
     for (int i = 0; i < vigil_node_count(test->set); i++)
-        g_ptr_array_add(settings, g_strconcat(vigil_node_key(test->set, i), "=",
-                                              vigil_node_text(vigil_node_at(test->set, i)), NULL));
+        g_ptr_array_add(settings,
+                        g_strconcat(vigil_node_key(test->set, i), "=",
+                                    vigil_node_text(vigil_node_at(test->set, i)), nullptr));
     return vigil_node_load(test->config, (const char *const *)settings->pdata, config);
 }
 
@@ -177,13 +178,13 @@ static VigilError *replay(const Case *test, VigilPipeline *pipeline, Collector *
         g_ptr_array_add(problems, g_strdup_printf("failures: expected %" PRId64 ", actual %" PRIu64,
                                                   test->failures, status->failed));
     vigil_status_free(status);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *build_and_replay(const Case *test, VigilRegistry *registry, int threads,
                                     Collector *collector, GPtrArray *problems) {
-    VigilNode *config = NULL;
-    VigilPipeline *pipeline = NULL;
+    VigilNode *config = nullptr;
+    VigilPipeline *pipeline = nullptr;
     VigilSettings settings = {.threads = threads, .without_sinks = true};
     VIGIL_TRY(load_config(test, &config));
     VIGIL_TRY(vigil_pipeline_new(registry, config, &settings, &pipeline));
@@ -193,7 +194,7 @@ static VigilError *build_and_replay(const Case *test, VigilRegistry *registry, i
 }
 
 static VigilError *enter_folder(const char *folder) {
-    return chdir(folder) == 0 ? NULL : vigil_error_new("%s: %s", folder, g_strerror(errno));
+    return chdir(folder) == 0 ? nullptr : vigil_error_new("%s: %s", folder, g_strerror(errno));
 }
 
 VigilError *case_run(const Case *test, VigilRegistry *registry, int threads, GArray **results,
@@ -215,5 +216,5 @@ VigilError *case_run(const Case *test, VigilRegistry *registry, int threads, GAr
     VIGIL_TRY(lost);
     g_array_sort(collected, by_camera); /* stable; only each camera's own order is fixed */
     *results = g_steal_pointer(&collected);
-    return NULL;
+    return nullptr;
 }

@@ -19,8 +19,8 @@ static void clear_expected(void *expected) {
 }
 
 static VigilError *load_expected(const char *path, GArray *all) {
-    g_autofree char *text = NULL;
-    VIGIL_TRY(vigil_text_load(path, MAX_FILE_BYTES, &text, &(size_t){0}));
+    g_autofree char *text = nullptr;
+    VIGIL_TRY(vigil_text_load(path, MAX_FILE_BYTES, &text, &(size_t){}));
     const char *line_end = strchr(text, '\n') ? "\n" : "\r";
     char *rest = text;
     for (int line = 1; rest; line++) {
@@ -35,7 +35,7 @@ static VigilError *load_expected(const char *path, GArray *all) {
                                    expected.values ? "" : ": ",
                                    expected.values ? "" : failure.text);
     }
-    return NULL;
+    return nullptr;
 }
 
 static char *json_text(const json_t *value) {
@@ -44,7 +44,7 @@ static char *json_text(const json_t *value) {
 }
 
 static bool read_time(const json_t *value, VigilTime *time) {
-    VigilError *error = vigil_time_parse(json_string_value(value), NULL, time);
+    VigilError *error = vigil_time_parse(json_string_value(value), nullptr, time);
     bool is_time = !error;
     vigil_error_free(error);
     return is_time;
@@ -95,7 +95,7 @@ static bool field_agrees(const Case *test, const Expected *expected, const Resul
     return false;
 }
 
-/* `problems` may be NULL. */
+/* `problems` may be nullptr. */
 static bool tuples_agree(const Case *test, const Expected *expected, const Result *actual,
                          GPtrArray *problems) {
     bool agree = true;
@@ -121,11 +121,11 @@ typedef struct {
 /* Whether the longer side has, a little further on, the tuple that is next on the other. */
 static bool agrees_later(const Case *test, Rest rest) {
     int surplus = rest.actual_count - rest.expected_count;
-    if (tuples_agree(test, rest.expected, rest.actual, NULL))
+    if (tuples_agree(test, rest.expected, rest.actual, nullptr))
         return false;
     for (int skip = 1; skip <= MIN(abs(surplus), LOOK_AHEAD); skip++)
         if (tuples_agree(test, rest.expected + (surplus < 0 ? skip : 0),
-                         rest.actual + (surplus > 0 ? skip : 0), NULL))
+                         rest.actual + (surplus > 0 ? skip : 0), nullptr))
             return true;
     return false;
 }
@@ -161,7 +161,7 @@ VigilError *expected_compare(const Case *test, const GArray *results, GPtrArray 
     if (!g_file_test(test->expected_path, G_FILE_TEST_EXISTS)) {
         g_ptr_array_add(problems, g_strdup_printf("%s does not exist; --update writes it",
                                                   test->expected_path));
-        return NULL;
+        return nullptr;
     }
     g_autoptr(GArray) expected = g_array_new(false, false, sizeof(Expected));
     g_array_set_clear_func(expected, clear_expected);
@@ -170,17 +170,17 @@ VigilError *expected_compare(const Case *test, const GArray *results, GPtrArray 
                 (Rest){(Expected *)expected->data, (Result *)results->data, (int)expected->len,
                        (int)results->len},
                 problems);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *expected_write(const Case *test, const GArray *results) {
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(nullptr);
     for (guint i = 0; i < results->len; i++) {
         g_autofree char *json = json_text(g_array_index(results, Result, i).values);
         g_string_append_printf(text, "%s\n", json);
     }
-    g_autoptr(GError) failure = NULL;
+    g_autoptr(GError) failure = nullptr;
     if (!g_file_set_contents(test->expected_path, text->str, (gssize)text->len, &failure))
         return vigil_error_new("%s: %s", test->expected_path, failure->message);
-    return NULL;
+    return nullptr;
 }

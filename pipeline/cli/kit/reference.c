@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* A maximum this large only guards against overflow. */
-#define UNREMARKABLE_LIMIT 1e9
+constexpr double UNREMARKABLE_LIMIT = 1e9;
 
 static const char *or_empty(const char *text) {
     return text ? text : "";
@@ -91,7 +91,7 @@ static void list_fields(Page *page, const VigilOperator *op, int output, const c
         if ((field->added ? field->output : -1) != output)
             continue;
         g_autofree char *type =
-            g_strconcat(vigil_type_name(field->type), field->optional ? ", optional" : "", NULL);
+            g_strconcat(vigil_type_name(field->type), field->optional ? ", optional" : "", nullptr);
         g_autofree char *help =
             field->option
                 ? g_strdup_printf("%s (named by `%s`)", or_empty(field->help), field->option)
@@ -113,7 +113,7 @@ static void list_outputs(Page *page, const VigilOperator *op) {
                   or_empty(output->help));
     page_table(page, table);
     for (int i = 0; op->outputs[i].name; i++) {
-        g_autofree char *title = g_strconcat("Adds to ", op->outputs[i].name, NULL);
+        g_autofree char *title = g_strconcat("Adds to ", op->outputs[i].name, nullptr);
         list_fields(page, op, i, title);
     }
 }
@@ -146,7 +146,7 @@ void describe_operator(Page *page, const VigilPlugin *plugin, const VigilOperato
 }
 
 static char *signature_of(const VigilFunction *function) {
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
     g_string_printf(text, "%s(", function->name);
     for (int i = 0; i < VIGIL_MAX_ARGUMENTS && function->arguments[i].name; i++) {
         const VigilArgument *argument = &function->arguments[i];
@@ -195,7 +195,7 @@ static void list_summaries(Page *page, const GArray *entries, const char *title)
 }
 
 void write_overview(const VigilPlugin *const *plugins) {
-    Page page = {0};
+    Page page = {};
     g_autoptr(GArray) operators = entries_of(plugins, false), functions = entries_of(plugins, true);
     list_summaries(&page, operators, "Operator");
     list_summaries(&page, functions, "Function");

@@ -1,4 +1,4 @@
-/* Describes operators and functions from their own tables. Lists of plugins end with NULL. */
+/* Describes operators and functions from their own tables. Lists of plugins end with nullptr. */
 #ifndef VIGIL_CLI_REFERENCE_H
 #define VIGIL_CLI_REFERENCE_H
 

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#define GLYPH_WIDTH 5
-#define GLYPH_HEIGHT 7
+constexpr int GLYPH_WIDTH = 5;
+constexpr int GLYPH_HEIGHT = 7;
 
 /* A bit for each dot, row by row from the top left. */
 static const char glyph_names[] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ% ";
@@ -63,15 +63,15 @@ static void draw_plate(const Picture *picture, const Plate *plate) {
 }
 
 VigilError *save_file(const char *path, const void *bytes, size_t length) {
-    g_autoptr(GError) failure = NULL;
+    g_autoptr(GError) failure = nullptr;
     if (!g_file_set_contents(path, bytes, (gssize)length, &failure))
         return vigil_error_new("%s", failure->message);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *encode_frame(VigilBlob *frame, GBytes **encoded) {
-    VigilBlob *jpeg = NULL;
-    const uint8_t *bytes = NULL;
+    VigilBlob *jpeg = nullptr;
+    const uint8_t *bytes = nullptr;
     VigilError *error = vigil_frame_jpeg(frame, &jpeg);
     if (!error)
         error = vigil_blob_bytes(jpeg, &bytes);
@@ -85,15 +85,15 @@ VigilError *encode_frame(VigilBlob *frame, GBytes **encoded) {
 static VigilError *save_picture(const Picture *picture, const char *path) {
     const VigilPlanes planes = {
         VIGIL_PLANES_RGB, picture->width, picture->height, {picture->rgb}, {picture->width * 3}};
-    VigilBlob *frame = NULL;
-    g_autoptr(GBytes) jpeg = NULL;
-    VIGIL_TRY(vigil_frame_wrap(&planes, NULL, NULL, &frame));
+    VigilBlob *frame = nullptr;
+    g_autoptr(GBytes) jpeg = nullptr;
+    VIGIL_TRY(vigil_frame_wrap(&planes, nullptr, nullptr, &frame));
     VIGIL_TRY(encode_frame(frame, &jpeg));
-    return save_file(path, g_bytes_get_data(jpeg, NULL), g_bytes_get_size(jpeg));
+    return save_file(path, g_bytes_get_data(jpeg, nullptr), g_bytes_get_size(jpeg));
 }
 
 VigilError *annotate_still(const Still *still, const char *path) {
-    Picture picture = {0};
+    Picture picture = {};
     VIGIL_TRY(vigil_frame_size(still->frame, &picture.width, &picture.height));
     g_autofree uint8_t *rgb = g_malloc((size_t)picture.width * (size_t)picture.height * 3);
     const VigilView view = {VIGIL_RGB, .width = picture.width, .height = picture.height};

@@ -2,8 +2,8 @@
 
 #include "annotate.h"
 
-#define MAX_FIGURES 1000
-#define PICTURE_WIDTH 280
+constexpr int MAX_FIGURES = 1000;
+constexpr int PICTURE_WIDTH = 280;
 
 static const char head[] =
     "<!doctype html>\n<meta charset=\"utf-8\">\n<title>Mistakes</title>\n<style>\n"
@@ -15,12 +15,12 @@ static const char head[] =
 /* `*encoded` is owned: the box and its surroundings, or all for no box, as a JPEG in base 64. */
 static VigilError *encode_crop(VigilBlob *frame, VigilBox box, char **encoded) {
     VigilView view = {VIGIL_RGB, vigil_box_grow(box, box.width / 4, box.height / 2), PICTURE_WIDTH};
-    VigilBlob *crop = NULL;
-    g_autoptr(GBytes) jpeg = NULL;
+    VigilBlob *crop = nullptr;
+    g_autoptr(GBytes) jpeg = nullptr;
     VIGIL_TRY(vigil_frame_crop(frame, &view, &crop));
     VIGIL_TRY(encode_frame(crop, &jpeg));
-    *encoded = g_base64_encode(g_bytes_get_data(jpeg, NULL), g_bytes_get_size(jpeg));
-    return NULL;
+    *encoded = g_base64_encode(g_bytes_get_data(jpeg, nullptr), g_bytes_get_size(jpeg));
+    return nullptr;
 }
 
 static char *html_text(const char *text) {
@@ -31,8 +31,8 @@ static char *html_text(const char *text) {
 VigilError *sheet_add(Sheet *sheet, const Still *still, const char *verdict, const Plate *label,
                       const Plate *read) {
     if (++sheet->count > MAX_FIGURES)
-        return NULL;
-    g_autofree char *picture = NULL;
+        return nullptr;
+    g_autofree char *picture = nullptr;
     VIGIL_TRY(vigil_error_prefix(encode_crop(still->frame, (read ? read : label)->box, &picture),
                                  "%s", still->file));
     g_string_append_printf(
@@ -46,7 +46,7 @@ VigilError *sheet_add(Sheet *sheet, const Still *still, const char *verdict, con
                                read->confidence);
     g_autofree char *file = html_text(still->file);
     g_string_append_printf(sheet->figures, "<br><small>%s</small></figcaption></figure>\n", file);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *sheet_save(const Sheet *sheet, const char *folder, const char *path) {

@@ -9,7 +9,7 @@ typedef struct {
     int count;
 } Sheet;
 
-/* Either `label` or `read` may be NULL. Past 1,000, mistakes are only counted. */
+/* Either `label` or `read` may be nullptr. Past 1,000, mistakes are only counted. */
 VigilError *sheet_add(Sheet *sheet, const Still *still, const char *verdict, const Plate *label,
                       const Plate *read);
 VigilError *sheet_save(const Sheet *sheet, const char *folder, const char *path);

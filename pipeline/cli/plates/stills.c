@@ -18,17 +18,17 @@ typedef struct {
 static const VigilFieldSpec list_fields[] = {
     {VIGIL_ADDS(List, place, INT)},  {VIGIL_ADDS(List, file, TEXT)},
     {VIGIL_ADDS(List, still, BOOL)}, {VIGIL_ADDS(List, frame, BLOB)},
-    {VIGIL_ADDS(List, box, BOX)},    {0},
+    {VIGIL_ADDS(List, box, BOX)},    {},
 };
 
 static VigilError *list_setup(void *state, VigilStage *stage) {
     ((List *)state)->stage = stage;
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *emit_still(const List *self, VigilCamera *camera, unsigned number) {
     const char *file = g_ptr_array_index(self->job->files, number);
-    VigilBlob *frame = NULL;
+    VigilBlob *frame = nullptr;
     VIGIL_TRY(vigil_blob_open(file, VIGIL_MEDIA_JPEG, &frame));
     VigilTuple *tuple = vigil_camera_tuple(camera, 0, 0);
     vigil_tuple_set_int(tuple, self->place, number);
@@ -39,16 +39,16 @@ static VigilError *emit_still(const List *self, VigilCamera *camera, unsigned nu
     if (self->job->crops) /* read_plate cuts a box down to the frame */
         vigil_tuple_set_box(tuple, self->box, (VigilBox){0, 0, G_MAXINT, G_MAXINT});
     vigil_camera_emit(camera, tuple);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *list_run(void *state, VigilSource *source) {
     const List *self = state;
-    VigilCamera *camera = NULL;
+    VigilCamera *camera = nullptr;
     VIGIL_TRY(vigil_source_camera(source, &(VigilCameraInfo){.id = "stills"}, &camera));
     for (unsigned i = 0; i < self->job->files->len && vigil_source_wait(source, 0); i++)
         vigil_stage_report(self->stage, emit_still(self, camera, i));
-    return NULL;
+    return nullptr;
 }
 
 static const VigilOperator list_operator = {
@@ -119,17 +119,17 @@ static VigilError *make_config(const Stills *stills, VigilNode **config) {
     append_option(yaml, "model", stills->recogniser);
     append_option(yaml, "dictionary", stills->dictionary);
     append_option(yaml, "provider", stills->provider);
-    return vigil_node_parse(CONFIG_NAME, yaml->str, NULL, config);
+    return vigil_node_parse(CONFIG_NAME, yaml->str, nullptr, config);
 }
 
 static VigilError *start(Collector *collector, VigilRegistry **registry, VigilPipeline **pipeline) {
-    static const VigilOperator *const operators[] = {&list_operator, NULL};
+    static const VigilOperator *const operators[] = {&list_operator, nullptr};
     static const VigilPlugin plugin = {VIGIL_ABI, "stills", operators};
     const Stills *stills = collector->stills;
     if (stills->threads < 0)
         return vigil_error_new("--threads must be 1 or more");
-    VigilNode *config = NULL;
-    VIGIL_TRY(cli_registry(NULL, registry));
+    VigilNode *config = nullptr;
+    VIGIL_TRY(cli_registry(nullptr, registry));
     VIGIL_TRY(vigil_registry_add(*registry, &plugin));
     VIGIL_TRY(make_config(stills, &config));
     VIGIL_TRY(vigil_pipeline_new(*registry, config, &(VigilSettings){.threads = stills->threads},
@@ -152,8 +152,8 @@ static VigilError *without_line(VigilError *error) {
 int stills_read(const Stills *stills) {
     g_autoptr(GArray) plates = g_array_new(FALSE, FALSE, sizeof(Plate));
     Collector collector = {.stills = stills, .still.plates = plates};
-    VigilRegistry *registry = NULL;
-    VigilPipeline *pipeline = NULL;
+    VigilRegistry *registry = nullptr;
+    VigilPipeline *pipeline = nullptr;
     VigilError *error = start(&collector, &registry, &pipeline);
     if (!error) {
         vigil_pipeline_wait(pipeline, -1);
@@ -185,7 +185,7 @@ GOptionEntry *stills_options(Stills *stills) {
          "NAME"},
         {"threads", 0, 0, G_OPTION_ARG_INT, &stills->threads,
          "Workers (default: one for each core)", "N"},
-        {0},
+        {},
     };
     return g_memdup2(entries, sizeof entries);
 }

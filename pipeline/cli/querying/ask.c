@@ -8,11 +8,11 @@ struct Nodes {
 
 VigilError *asker_split(const Asker *asker, char *const *arguments, const char **folder,
                         const char **question) {
-    *folder = asker->cluster ? NULL : arguments[0];
+    *folder = asker->cluster ? nullptr : arguments[0];
     *question = *folder ? arguments[1] : arguments[0];
     if (asker->cluster ? arguments[0] && arguments[1] : !*folder)
         return vigil_error_new("give either an archive's folder or --cluster URL");
-    return NULL;
+    return nullptr;
 }
 
 int asker_open(Asker *asker, const char *folder, VigilArchiveMode mode) {
@@ -49,14 +49,14 @@ VigilError *pass_rows(void *sink, VigilRows *rows) {
             break;
         VIGIL_TRY(to->row(to->data, row));
     }
-    return NULL;
+    return nullptr;
 }
 
 int asker_ask(const Asker *asker, const char *sql, const RowSink *sink) {
     if (asker->nodes)
         return remote_ask(&asker->nodes->remote, sql, sink);
     VigilQuery query = {sql, .functions = vigil_registry_functions(asker->registry)};
-    g_autoptr(VigilRows) rows = NULL;
+    g_autoptr(VigilRows) rows = nullptr;
     VigilError *error = vigil_archive_query(asker->archive, &query, &rows);
     if (error)
         return cli_fail(error, EXIT_USAGE);
@@ -65,7 +65,7 @@ int asker_ask(const Asker *asker, const char *sql, const RowSink *sink) {
 }
 
 static VigilError *begin_description(void *data, const VigilColumn *columns, int count) {
-    return count >= 2 ? NULL : vigil_error_new("a node's answer is malformed");
+    return count >= 2 ? nullptr : vigil_error_new("a node's answer is malformed");
 }
 
 /* Every node names its columns, so most come more than once. */
@@ -74,10 +74,10 @@ static VigilError *add_column(void *data, const VigilValue *row) {
     if (row[0].type != VIGIL_TYPE_TEXT || row[1].type != VIGIL_TYPE_TEXT ||
         vigil_column_find((VigilColumn *)columns->data, (int)columns->len, row[0].text,
                           VIGIL_TYPE_ANY))
-        return NULL;
+        return nullptr;
     VigilColumn column = {g_intern_string(row[0].text), vigil_column_type(row[1].text)};
     g_array_append_val(columns, column);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *asker_describe(const Asker *asker, const char *table, GArray **columns) {
@@ -90,5 +90,5 @@ VigilError *asker_describe(const Asker *asker, const char *table, GArray **colum
                    ? vigil_error_new("no table '%s'; `vigil query` with no SQL lists them", table)
                    : vigil_error_new("table '%s' can't be read", table);
     *columns = g_steal_pointer(&found);
-    return NULL;
+    return nullptr;
 }

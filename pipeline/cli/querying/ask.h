@@ -14,7 +14,7 @@ typedef struct {
     VigilError *(*begin)(void *data, const VigilColumn *columns, int count);
     VigilError *(*row)(void *data, const VigilValue *row);
     void *data;
-    const bool *has_enough; /* ends the result early once true; may be NULL */
+    const bool *has_enough; /* ends the result early once true; may be nullptr */
 } RowSink;
 
 typedef struct Nodes Nodes;
@@ -29,7 +29,7 @@ typedef struct {
 } Asker;
 
 /* Borrows from up to two `arguments`: the folder, unless a cluster is asked, and then what to ask,
- * or NULL. */
+ * or nullptr. */
 VigilError *asker_split(const Asker *asker, char *const *arguments, const char **folder,
                         const char **question);
 

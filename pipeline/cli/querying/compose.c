@@ -49,7 +49,7 @@ static const VigilColumn *find(const Side *side, const char *name, VigilType typ
 static VigilError *need_column(const Side *side, const char *name, const VigilColumn **column) {
     *column = find(side, name, name ? VIGIL_TYPE_ANY : VIGIL_TYPE_BOX);
     if (*column)
-        return NULL;
+        return nullptr;
     return name ? vigil_error_new("table '%s' has no column '%s'", side->table, name)
                 : vigil_error_new("table '%s' has no box column", side->table);
 }
@@ -86,7 +86,7 @@ static VigilError *find_place(const Side *side, const char **x, const char **y) 
     *x = text("%slongitude", prefix);
     *y = text("%slatitude", prefix);
     if (find(side, *x, VIGIL_TYPE_DOUBLE) && find(side, *y, VIGIL_TYPE_DOUBLE))
-        return NULL;
+        return nullptr;
     return vigil_error_new("table '%s' has no latitude and longitude", side->table);
 }
 
@@ -97,7 +97,7 @@ static VigilError *require_place(Draft *draft, const Side *side, Area area, bool
         require_in_tree(draft, side, text("%s,%s", x, y), area);
     require(draft, text("%s BETWEEN %s AND %s AND %s BETWEEN %s AND %s", cell(side, x), area.min_x,
                         area.max_x, cell(side, y), area.min_y, area.max_y));
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *within_place(Draft *draft, const Side *side, const char *corners) {
@@ -122,7 +122,7 @@ static VigilError *literal(const char *typed, VigilType type, const char **sql) 
         return error;
     *sql = error ? sql_text(typed) : sql_value(&value);
     vigil_error_free(error);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *within_range(Draft *draft, const Side *side, const VigilColumn *column,
@@ -135,13 +135,13 @@ static VigilError *within_range(Draft *draft, const Side *side, const VigilColum
         if (!*g_strstrip(ends[high]))
             continue;
         VigilValue time = {VIGIL_TYPE_TIME};
-        const char *end = NULL;
+        const char *end = nullptr;
         VIGIL_TRY(column->type == VIGIL_TYPE_TIME ? parse_moment(ends[high], high, &time.time)
                                                   : literal(ends[high], column->type, &end));
         require(draft, text("%s %s %s", cell(side, column->name),
                             high ? "<=" : ">=", end ? end : sql_value(&time)));
     }
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *add_within(Draft *draft, const char *option) {
@@ -150,7 +150,7 @@ static VigilError *add_within(Draft *draft, const char *option) {
         option += strlen("a.");
     const Side *side = &draft->sides[second];
     const char *equals = strchr(option, '=');
-    const char *name = equals ? text("%.*s", (int)(equals - option), option) : NULL;
+    const char *name = equals ? text("%.*s", (int)(equals - option), option) : nullptr;
     const char *range = equals ? equals + 1 : option, *box;
     if (means_place(side, name))
         return within_place(draft, side, range);
@@ -160,7 +160,7 @@ static VigilError *add_within(Draft *draft, const char *option) {
         return within_range(draft, side, column, range);
     VIGIL_TRY(literal(range, VIGIL_TYPE_BOX, &box));
     require_box(draft, side, column->name, box, true);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *join_places(Draft *draft, const char *distance, bool use_tree) {
@@ -185,14 +185,14 @@ static VigilError *join_times(Draft *draft, const char *a, const char *b, const 
             text("%s BETWEEN %s AND %s", b, text(shifted, a, -margin), text(shifted, a, margin)));
     require(draft, text("round(abs(julianday(%s) - julianday(%s)) * 86400, 3) <= %s", a, b,
                         sql_number(seconds)));
-    return NULL;
+    return nullptr;
 }
 
-/* `option` is COLUMN[:OTHER][=DISTANCE], or NULL for the first boxes. */
+/* `option` is COLUMN[:OTHER][=DISTANCE], or nullptr for the first boxes. */
 static VigilError *add_join(Draft *draft, const char *option, bool use_tree) {
     g_auto(GStrv) parts = g_strsplit(option ? option : "", "=", 2);
     g_auto(GStrv) names = g_strsplit(parts[0] ? parts[0] : "", ":", 2);
-    const char *distance = parts[0] ? parts[1] : NULL, *number;
+    const char *distance = parts[0] ? parts[1] : nullptr, *number;
     if (means_place(&draft->sides[0], names[0]))
         return join_places(draft, distance, use_tree);
     const VigilColumn *first, *second;
@@ -211,21 +211,21 @@ static VigilError *add_join(Draft *draft, const char *option, bool use_tree) {
     } else {
         require(draft, text("%s = %s", b, a));
     }
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *add_joins(Draft *draft, char *const *options) {
     if (g_ascii_strcasecmp(draft->sides[0].table, draft->sides[1].table) == 0)
         require(draft, "a._rowid_ != b._rowid_");
     if (!options)
-        return add_join(draft, NULL, true);
+        return add_join(draft, nullptr, true);
     /* A fixed camera's boxes pile up over the months, so a span of time narrows far better. */
     bool by_time = false;
     for (char *const *option = options; *option; option++)
         by_time |= g_str_has_prefix(*option, "time=");
     for (char *const *option = options; *option; option++)
         VIGIL_TRY(vigil_error_prefix(add_join(draft, *option, !by_time), "--on %s", *option));
-    return NULL;
+    return nullptr;
 }
 
 static const VigilFunction *find_function(const VigilPlugin *const *plugins, const char *name) {
@@ -233,7 +233,7 @@ static const VigilFunction *find_function(const VigilPlugin *const *plugins, con
         for (const VigilFunction *const *at = (*plugins)->functions; at && *at; at++)
             if (g_ascii_strcasecmp((*at)->name, name) == 0)
                 return *at;
-    return NULL;
+    return nullptr;
 }
 
 /* The column that is named as the argument is, or else the first picture, box or time. */
@@ -241,13 +241,13 @@ static VigilError *column_for(const Side *side, const VigilArgument *argument, G
     VigilType type = argument->type;
     const VigilColumn *column = find(side, argument->name, VIGIL_TYPE_ANY);
     if (!column && (type == VIGIL_TYPE_BLOB || type == VIGIL_TYPE_BOX || type == VIGIL_TYPE_TIME))
-        column = find(side, NULL, type);
+        column = find(side, nullptr, type);
     if (!column)
         return vigil_error_new("no column of '%s' is plainly its argument '%s'; name the columns, "
                                "as in --filter 'NAME(%s.COLUMN)'",
                                side->table, argument->name, side->alias);
     g_string_append(call, cell(side, column->name));
-    return NULL;
+    return nullptr;
 }
 
 /* In a join, the first half of the arguments come from one table and the rest from the other. */
@@ -259,13 +259,13 @@ static VigilError *choose_columns(const Draft *draft, const VigilFunction *funct
         const Side *side = &draft->sides[draft->joined && i >= (count + 1) / 2];
         VIGIL_TRY(column_for(side, &function->arguments[i], g_string_append(call, i ? ", " : "")));
     }
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *add_filter(Draft *draft, const Asker *asker, const ShortForm *form) {
     const char *open = strchr(form->filter, '('), *close = strrchr(form->filter, ')');
     const char *name = text("%.*s", (int)strcspn(form->filter, "( "), form->filter);
-    g_autofree const VigilPlugin **plugins = NULL;
+    g_autofree const VigilPlugin **plugins = nullptr;
     VIGIL_TRY(vigil_registry_plugins(asker->registry, &plugins));
     const VigilFunction *function = find_function(plugins, name);
     if (!function)
@@ -273,11 +273,11 @@ static VigilError *add_filter(Draft *draft, const Asker *asker, const ShortForm 
     int count = 0;
     while (count < VIGIL_MAX_ARGUMENTS && function->arguments[count].name)
         count++;
-    g_autoptr(GString) call = g_string_new(NULL);
+    g_autoptr(GString) call = g_string_new(nullptr);
     if (open && close > open)
         g_string_append_len(call, open + 1, close - open - 1);
     else
-        VIGIL_TRY(choose_columns(draft, function, count - (form->value != NULL), call));
+        VIGIL_TRY(choose_columns(draft, function, count - (form->value != nullptr), call));
     if (form->value) {
         const char *value;
         VigilType type = count ? function->arguments[count - 1].type : VIGIL_TYPE_ANY;
@@ -285,14 +285,14 @@ static VigilError *add_filter(Draft *draft, const Asker *asker, const ShortForm 
         g_string_append(g_string_append(call, call->len ? ", " : ""), value);
     }
     require(draft, text("%s(%s)", name, call->str));
-    return NULL;
+    return nullptr;
 }
 
 VigilError *compose_query(const Asker *asker, const char *table, const ShortForm *form,
                           char **sql) {
     if ((form->on && !form->join) || (form->value && !form->filter))
         return vigil_error_new("--on goes with --join, and --value with --filter");
-    g_auto(Draft) draft = {{{"a", table}, {"b", form->join}}, form->join, g_string_new(NULL)};
+    g_auto(Draft) draft = {{{"a", table}, {"b", form->join}}, form->join, g_string_new(nullptr)};
     for (int i = 0; i <= draft.joined; i++)
         VIGIL_TRY(asker_describe(asker, draft.sides[i].table, &draft.sides[i].columns));
     for (char **option = form->within; option && *option; option++)
@@ -307,7 +307,7 @@ VigilError *compose_query(const Asker *asker, const char *table, const ShortForm
     *sql = g_strdup_printf(
         "SELECT %s FROM %s a%s%s", form->select ? form->select : "*", sql_name(table),
         draft.joined ? text(" CROSS JOIN %s b", sql_name(form->join)) : "", draft.where->str);
-    return NULL;
+    return nullptr;
 }
 
 bool short_form_is_used(const ShortForm *form) {

@@ -4,7 +4,7 @@
 
 #include "ask.h"
 
-/* From the command line; any may be NULL. */
+/* From the command line; any may be nullptr. */
 typedef struct {
     GStrv within, on;
     char *join, *filter, *value, *where, *select;

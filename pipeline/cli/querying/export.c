@@ -22,7 +22,7 @@ typedef struct {
 
 static VigilError *write_piece(void *file, const uint8_t *bytes, size_t length) {
     if (fwrite(bytes, 1, length, file) == length && fflush(file) == 0)
-        return NULL;
+        return nullptr;
     return vigil_error_new("can't write: %s", g_strerror(errno));
 }
 
@@ -32,7 +32,7 @@ static VigilError *cat_blob(Cat *cat, VigilBlob *blob) {
         return vigil_error_new("--offset lies past the end of a blob of %" G_GUINT64_FORMAT
                                " bytes",
                                vigil_blob_length(blob));
-    g_autoptr(VigilBlob) part = vigil_blob_slice(blob, cat->offset, cat->length, NULL);
+    g_autoptr(VigilBlob) part = vigil_blob_slice(blob, cat->offset, cat->length, nullptr);
     VigilError *error = vigil_blob_stream(part, cat->piece, write_piece, stdout);
     if (!ferror(stdout))
         return error;
@@ -43,7 +43,7 @@ static VigilError *cat_blob(Cat *cat, VigilBlob *blob) {
 
 static VigilError *begin_cat(void *data, const VigilColumn *columns, int count) {
     ((Cat *)data)->count = count;
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *cat_row(void *data, const VigilValue *row) {
@@ -51,13 +51,13 @@ static VigilError *cat_row(void *data, const VigilValue *row) {
     for (int i = 0; i < cat->count; i++)
         if (row[i].type == VIGIL_TYPE_BLOB)
             VIGIL_TRY(cat_blob(cat, row[i].blob));
-    return NULL;
+    return nullptr;
 }
 
 static int cat_chosen(const Asker *asker, const char *choice, Cat *cat) {
     if (!g_str_has_prefix(choice, "blob:"))
         return asker_ask(asker, choice, &(RowSink){begin_cat, cat_row, cat, &cat->reader_left});
-    g_autoptr(VigilBlob) blob = NULL;
+    g_autoptr(VigilBlob) blob = nullptr;
     VigilError *error = vigil_archive_blob(asker->archive, choice, &blob);
     if (blob)
         error = cat_blob(cat, blob);
@@ -65,17 +65,17 @@ static int cat_chosen(const Asker *asker, const char *choice, Cat *cat) {
 }
 
 static int run_cat(const Command *self, int argc, char **argv) {
-    g_auto(Asker) asker = {0};
-    g_autofree char *offset = NULL, *length = NULL, *piece = NULL;
+    g_auto(Asker) asker = {};
+    g_autofree char *offset = nullptr, *length = nullptr, *piece = nullptr;
     const GOptionEntry entries[] = {
         {"offset", 0, 0, G_OPTION_ARG_FILENAME, &offset, "Begin at this byte, from 0", "SIZE"},
         {"length", 0, 0, G_OPTION_ARG_FILENAME, &length, "Write at most this much", "SIZE"},
         {"piece", 0, 0, G_OPTION_ARG_FILENAME, &piece,
          "Read and write this much at a time (default: 1MiB)", "SIZE"},
         CLI_PLUGIN_DIR(asker.plugin_dirs),
-        {0},
+        {},
     };
-    g_auto(GStrv) arguments = cli_parse(self, entries, NULL, argc, argv, 2, 2);
+    g_auto(GStrv) arguments = cli_parse(self, entries, nullptr, argc, argv, 2, 2);
     if (!arguments)
         return EXIT_USAGE;
     Cat cat = {.length = INT64_MAX};
@@ -111,10 +111,10 @@ typedef struct {
 
 /* Never replaces a file. */
 static VigilError *create_file(const char *folder, const char *name, FILE **file) {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *path = g_build_filename(folder, name, nullptr);
     int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
-    return *file ? NULL : vigil_error_new("%s: %s", path, g_strerror(errno));
+    *file = descriptor < 0 ? nullptr : fdopen(descriptor, "w");
+    return *file ? nullptr : vigil_error_new("%s: %s", path, g_strerror(errno));
 }
 
 static const char *extension(const VigilBlob *blob) {
@@ -134,10 +134,10 @@ static char *name_file(const Export *export, const VigilValue *row, int column) 
     const char *name = export->columns[column].name;
     const VigilColumn *file =
         vigil_column_find(export->columns, export->count, "file", VIGIL_TYPE_TEXT);
-    const VigilValue *path = file ? &row[file - export->columns] : NULL;
+    const VigilValue *path = file ? &row[file - export->columns] : nullptr;
     g_autofree char *base = strcmp(name, "content") == 0 && path && path->type == VIGIL_TYPE_TEXT
                                 ? g_path_get_basename(path->text)
-                                : g_strconcat(name, ".", extension(row[column].blob), NULL);
+                                : g_strconcat(name, ".", extension(row[column].blob), nullptr);
     size_t length = strlen(base);
     g_autofree char *valid = g_utf8_make_valid(base + length - MIN(length, LONGEST_NAME), -1);
     for (char *at = valid; *at; at++)
@@ -151,7 +151,7 @@ static VigilError *save_blob(Export *export, const char *name, VigilBlob *blob) 
     VIGIL_TRY(create_file(export->folder, name, &file));
     VigilError *error = vigil_blob_stream(blob, 0, write_piece, file);
     fclose(file);
-    g_autofree char *path = g_build_filename(export->folder, name, NULL);
+    g_autofree char *path = g_build_filename(export->folder, name, nullptr);
     if (error)
         unlink(path);
     export->files += !error;
@@ -175,7 +175,7 @@ static VigilError *export_row(void *data, const VigilValue *row) {
             export->some_failed = cli_fail(error, EXIT_FAILED);
     }
     g_autofree char *json = vigil_archive_row_json(export->columns, listed, export->count);
-    g_autofree char *line = g_strconcat(json, "\n", NULL);
+    g_autofree char *line = g_strconcat(json, "\n", nullptr);
     return vigil_error_prefix(write_piece(export->manifest, (uint8_t *)line, strlen(line)),
                               MANIFEST);
 }
@@ -190,9 +190,9 @@ static VigilError *begin_export(void *data, const VigilColumn *columns, int coun
 }
 
 static int run_export(const Command *self, int argc, char **argv) {
-    g_auto(Asker) asker = {0};
-    const GOptionEntry entries[] = {CLI_PLUGIN_DIR(asker.plugin_dirs), {0}};
-    g_auto(GStrv) arguments = cli_parse(self, entries, NULL, argc, argv, 3, 3);
+    g_auto(Asker) asker = {};
+    const GOptionEntry entries[] = {CLI_PLUGIN_DIR(asker.plugin_dirs), {}};
+    g_auto(GStrv) arguments = cli_parse(self, entries, nullptr, argc, argv, 3, 3);
     int status = arguments ? asker_open(&asker, arguments[0], VIGIL_ARCHIVE_READ) : EXIT_USAGE;
     if (status != EXIT_DONE)
         return status;

@@ -44,17 +44,17 @@ static VigilError *store_batch(Importer *importer) {
     return error;
 }
 
-/* Takes `error`, or NULL. One file's failure does not stop the others. */
+/* Takes `error`, or nullptr. One file's failure does not stop the others. */
 static VigilError *pass_over(Importer *importer, VigilError *error) {
     if (error)
         importer->some_failed = cli_fail(error, EXIT_FAILED);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *import_file(Importer *importer, const char *path) {
-    g_autoptr(VigilBlob) blob = NULL;
+    g_autoptr(VigilBlob) blob = nullptr;
     const uint8_t *bytes;
-    VigilError *error = vigil_blob_open(path, NULL, &blob);
+    VigilError *error = vigil_blob_open(path, nullptr, &blob);
     bool large = !error && vigil_blob_length(blob) > LARGEST_LOADED;
     if (!error && !large)
         error = vigil_blob_bytes(blob, &bytes);
@@ -70,7 +70,7 @@ static VigilError *import_file(Importer *importer, const char *path) {
         return pass_over(importer, vigil_error_prefix(store_batch(importer), "%s", path));
     bool full = importer->batch_bytes >= BATCH_BYTES ||
                 importer->batch->len >= BATCH_FILES * G_N_ELEMENTS(columns);
-    return full ? store_batch(importer) : NULL;
+    return full ? store_batch(importer) : nullptr;
 }
 
 /* Even opening and closing its index would drop the locks that SQLite holds. */
@@ -80,38 +80,38 @@ static bool is_part_of_archive(const Importer *importer, const char *path) {
         strcmp(name, "packs") != 0)
         return false;
     g_autofree char *parent = g_path_get_dirname(path);
-    g_autofree char *real = realpath(parent, NULL);
+    g_autofree char *real = realpath(parent, nullptr);
     return g_strcmp0(real, importer->home) == 0;
 }
 
 /* A link to a folder is followed only where it was `named`, so that no walk runs in circles. */
 static VigilError *import_path(Importer *importer, const char *path, bool named) {
     if (is_part_of_archive(importer, path))
-        return NULL;
+        return nullptr;
     if (!g_file_test(path, G_FILE_TEST_IS_DIR))
         return import_file(importer, path);
     if (!named && g_file_test(path, G_FILE_TEST_IS_SYMLINK)) {
         vigil_log(VIGIL_LOG_WARNING, "%s: a link to a folder is followed only if named", path);
-        return NULL;
+        return nullptr;
     }
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    g_autoptr(GDir) folder = g_dir_open(path, 0, nullptr);
     if (!folder)
         return pass_over(importer, vigil_error_new("%s: %s", path, g_strerror(errno)));
     g_autoptr(GPtrArray) children = g_ptr_array_new_with_free_func(g_free);
     for (const char *name; (name = g_dir_read_name(folder));)
-        g_ptr_array_add(children, g_build_filename(path, name, NULL));
+        g_ptr_array_add(children, g_build_filename(path, name, nullptr));
     g_ptr_array_sort(children, vigil_text_order);
     for (guint i = 0; i < children->len; i++)
         VIGIL_TRY(import_path(importer, children->pdata[i], false));
-    return NULL;
+    return nullptr;
 }
 
 static int import_all(VigilArchive *archive, char **arguments) {
     g_autoptr(GArray) batch = g_array_new(false, false, sizeof(VigilValue));
     g_array_set_clear_func(batch, clear_value);
-    g_autofree char *home = realpath(arguments[0], NULL);
+    g_autofree char *home = realpath(arguments[0], nullptr);
     Importer importer = {archive, arguments[1], home, batch};
-    VigilError *error = NULL;
+    VigilError *error = nullptr;
     for (char **path = arguments + 2; *path && !error; path++)
         error = import_path(&importer, *path, true);
     pass_over(&importer, error ? error : store_batch(&importer));
@@ -121,20 +121,20 @@ static int import_all(VigilArchive *archive, char **arguments) {
 }
 
 static int run(const Command *self, int argc, char **argv) {
-    g_autofree char *pack_size = NULL;
+    g_autofree char *pack_size = nullptr;
     const GOptionEntry entries[] = {
         {"pack-size", 0, 0, G_OPTION_ARG_FILENAME, &pack_size,
          "Begin a new pack file at this size (default: 64MiB)", "SIZE"},
-        {0},
+        {},
     };
-    g_auto(GStrv) arguments = cli_parse(self, entries, NULL, argc, argv, 3, -1);
+    g_auto(GStrv) arguments = cli_parse(self, entries, nullptr, argc, argv, 3, -1);
     if (!arguments)
         return EXIT_USAGE;
     int64_t pack_bytes = 0;
     VigilError *error = parse_size_option("--pack-size", pack_size, 1, &pack_bytes);
     if (error || (error = vigil_archive_check_table_name(arguments[1])))
         return cli_fail(error, EXIT_USAGE);
-    g_autoptr(VigilArchive) archive = NULL;
+    g_autoptr(VigilArchive) archive = nullptr;
     error = vigil_archive_open(arguments[0], VIGIL_ARCHIVE_CREATE, &archive);
     if (error)
         return cli_fail(error, EXIT_FAILED);

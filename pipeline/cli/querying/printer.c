@@ -11,13 +11,13 @@ enum {
 
 VigilError *check_output(bool *reader_left) {
     if (!ferror(stdout))
-        return NULL;
+        return nullptr;
     *reader_left = errno == EPIPE;
-    return *reader_left ? NULL : vigil_error_new("standard output: %s", g_strerror(errno));
+    return *reader_left ? nullptr : vigil_error_new("standard output: %s", g_strerror(errno));
 }
 
 static void print_aligned(const Printer *printer, char *const *cells) {
-    g_autoptr(GString) line = g_string_new(NULL);
+    g_autoptr(GString) line = g_string_new(nullptr);
     for (int i = 0; i < printer->count; i++) {
         size_t width = g_utf8_strlen(cells[i], -1);
         int padding = (int)(MAX(width, printer->widths[i]) - width);
@@ -46,7 +46,7 @@ static void print_cells(Printer *printer, const VigilValue *row) {
     g_auto(GStrv) cells = g_new0(char *, printer->count + 1);
     for (int i = 0; i < printer->count; i++) {
         const char *reference =
-            row[i].type == VIGIL_TYPE_BLOB ? vigil_archive_reference(row[i].blob) : NULL;
+            row[i].type == VIGIL_TYPE_BLOB ? vigil_archive_reference(row[i].blob) : nullptr;
         g_autofree char *text = reference ? g_strdup(reference) : vigil_value_format(&row[i]);
         cells[i] = printer->csv ? vigil_text_csv_cell(text) : vigil_text_printable(text);
     }
@@ -84,7 +84,7 @@ static VigilError *print_header(void *data, const VigilColumn *columns, int coun
         names[i] = (VigilValue){VIGIL_TYPE_TEXT, .text = columns[i].name};
     }
     if (printer->json)
-        return NULL;
+        return nullptr;
     printer->widths = g_new0(size_t, count);
     printer->waiting = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
     return print_row(printer, names);

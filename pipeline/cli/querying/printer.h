@@ -16,8 +16,8 @@ typedef struct {
 
 /* Two rows of an options table. */
 #define PRINTER_OPTIONS(printer)                                                                   \
-    {"json", 0, 0, G_OPTION_ARG_NONE, &(printer).json, "Print one JSON object a line", NULL}, {    \
-        "csv", 0, 0, G_OPTION_ARG_NONE, &(printer).csv, "Print CSV with a header", NULL            \
+    {"json", 0, 0, G_OPTION_ARG_NONE, &(printer).json, "Print one JSON object a line", nullptr}, { \
+        "csv", 0, 0, G_OPTION_ARG_NONE, &(printer).csv, "Print CSV with a header", nullptr         \
     }
 
 /* It borrows the printer. */

@@ -2,15 +2,15 @@
 
 #include <string.h>
 
-#define DAY (86400 * VIGIL_SECOND)
-#define LONGEST_AGE 1e11 /* seconds */
+constexpr VigilTime DAY = 86400 * VIGIL_SECOND;
+constexpr double LONGEST_AGE = 1e11; /* seconds */
 
 VigilError *parse_moment(const char *text, bool end, VigilTime *time) {
-    VigilError *error = vigil_time_parse(text, NULL, time);
+    VigilError *error = vigil_time_parse(text, nullptr, time);
     if (!error) {
         bool only_date = strlen(text) <= strlen("2027-01-02");
         *time += end && only_date ? DAY - 1 : 0;
-        return NULL;
+        return nullptr;
     }
     /* A bare 30 would be seconds to us and days to its writer. */
     double seconds = 0;
@@ -23,7 +23,7 @@ VigilError *parse_moment(const char *text, bool end, VigilTime *time) {
                                "with its unit, such as 30d",
                                text);
     *time = g_get_real_time() - (VigilTime)(MIN(seconds, LONGEST_AGE) * VIGIL_SECOND);
-    return NULL;
+    return nullptr;
 }
 
 bool names_table(const char *argument) {
@@ -58,5 +58,5 @@ const char *sql_value(const VigilValue *value) {
 }
 
 char *sql_all_rows(const char *table) {
-    return g_strconcat("SELECT * FROM ", sql_name(table), NULL);
+    return g_strconcat("SELECT * FROM ", sql_name(table), nullptr);
 }

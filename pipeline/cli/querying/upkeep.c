@@ -27,14 +27,14 @@ static void print_problem(void *data, const char *problem) {
 }
 
 static int run_verify(const Command *self, int argc, char **argv) {
-    g_auto(GStrv) arguments = cli_parse(self, NULL, NULL, argc, argv, 1, 1);
+    g_auto(GStrv) arguments = cli_parse(self, nullptr, nullptr, argc, argv, 1, 1);
     if (!arguments)
         return EXIT_USAGE;
-    g_autoptr(VigilArchive) archive = NULL;
-    VigilTally checked = {0};
+    g_autoptr(VigilArchive) archive = nullptr;
+    VigilTally checked = {};
     VigilError *error = vigil_archive_open(arguments[0], VIGIL_ARCHIVE_READ, &archive);
     if (!error)
-        error = vigil_archive_verify(archive, print_problem, NULL, &checked);
+        error = vigil_archive_verify(archive, print_problem, nullptr, &checked);
     if (!error && checked.problems)
         error =
             vigil_error_new("%s is damaged; problems: %" PRId64, arguments[0], checked.problems);
@@ -51,11 +51,11 @@ const Command action_verify = {
 };
 
 static int run_backup(const Command *self, int argc, char **argv) {
-    g_auto(GStrv) arguments = cli_parse(self, NULL, NULL, argc, argv, 2, 2);
+    g_auto(GStrv) arguments = cli_parse(self, nullptr, nullptr, argc, argv, 2, 2);
     if (!arguments)
         return EXIT_USAGE;
-    g_autoptr(VigilArchive) archive = NULL;
-    VigilTally copied = {0};
+    g_autoptr(VigilArchive) archive = nullptr;
+    VigilTally copied = {};
     VigilError *error = vigil_archive_open(arguments[0], VIGIL_ARCHIVE_READ, &archive);
     return conclude("copied", &copied,
                     error ? error : vigil_archive_backup(archive, arguments[1], &copied));
@@ -70,11 +70,11 @@ const Command action_backup = {
 };
 
 static int run_compact(const Command *self, int argc, char **argv) {
-    g_auto(GStrv) arguments = cli_parse(self, NULL, NULL, argc, argv, 1, 1);
+    g_auto(GStrv) arguments = cli_parse(self, nullptr, nullptr, argc, argv, 1, 1);
     if (!arguments)
         return EXIT_USAGE;
-    g_autoptr(VigilArchive) archive = NULL;
-    VigilTally freed = {0};
+    g_autoptr(VigilArchive) archive = nullptr;
+    VigilTally freed = {};
     VigilError *error = vigil_archive_open(arguments[0], VIGIL_ARCHIVE_WRITE, &archive);
     return conclude("freed", &freed, error ? error : vigil_archive_compact(archive, &freed));
 }
@@ -88,11 +88,11 @@ const Command action_compact = {
 };
 
 static VigilError *parse_age(const char *text, VigilTime *before) {
-    return text ? vigil_error_prefix(parse_moment(text, false, before), "--older-than") : NULL;
+    return text ? vigil_error_prefix(parse_moment(text, false, before), "--older-than") : nullptr;
 }
 
 static int prune_and_compact(VigilArchive *archive, const VigilPruning *pruning) {
-    VigilTally deleted = {0}, freed = {0};
+    VigilTally deleted = {}, freed = {};
     VigilError *error = vigil_archive_prune(archive, pruning, &deleted);
     if (!error || deleted.rows)
         vigil_log(VIGIL_LOG_INFO, "rows deleted: %" PRId64, deleted.rows);
@@ -104,9 +104,9 @@ static int prune_and_compact(VigilArchive *archive, const VigilPruning *pruning)
 }
 
 static int run_prune(const Command *self, int argc, char **argv) {
-    g_auto(Asker) asker = {0};
-    g_auto(GStrv) tables = NULL;
-    g_autofree char *age = NULL, *size = NULL, *where = NULL;
+    g_auto(Asker) asker = {};
+    g_auto(GStrv) tables = nullptr;
+    g_autofree char *age = nullptr, *size = nullptr, *where = nullptr;
     const GOptionEntry entries[] = {
         {"older-than", 0, 0, G_OPTION_ARG_FILENAME, &age, "Delete rows from before this",
          "AGE|TIME"},
@@ -116,16 +116,16 @@ static int run_prune(const Command *self, int argc, char **argv) {
         {"table", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &tables,
          "Only in this table (default: the only one, or all that have times)", "TABLE"},
         CLI_PLUGIN_DIR(asker.plugin_dirs),
-        {0},
+        {},
     };
-    g_auto(GStrv) arguments = cli_parse(self, entries, NULL, argc, argv, 1, 1);
+    g_auto(GStrv) arguments = cli_parse(self, entries, nullptr, argc, argv, 1, 1);
     if (!arguments)
         return EXIT_USAGE;
     if (!age && !size && !where)
         return cli_fail(vigil_error_new("say what to delete: --older-than, --max-size or --where"),
                         EXIT_USAGE);
     VigilTime before = 0;
-    VigilPruning pruning = {(const char *const *)tables, age ? &before : NULL, .where = where};
+    VigilPruning pruning = {(const char *const *)tables, age ? &before : nullptr, .where = where};
     VigilError *error = parse_age(age, &before);
     if (error || (error = parse_size_option("--max-size", size, 1, &pruning.max_size)))
         return cli_fail(error, EXIT_USAGE);
@@ -146,21 +146,21 @@ const Command action_prune = {
 };
 
 static int run_move(const Command *self, int argc, char **argv) {
-    g_autofree char *age = NULL;
+    g_autofree char *age = nullptr;
     const GOptionEntry entries[] = {
         {"older-than", 0, 0, G_OPTION_ARG_FILENAME, &age,
          "Only packs last written before this (default: all)", "AGE|TIME"},
-        {0},
+        {},
     };
-    g_auto(GStrv) arguments = cli_parse(self, entries, NULL, argc, argv, 2, 2);
+    g_auto(GStrv) arguments = cli_parse(self, entries, nullptr, argc, argv, 2, 2);
     if (!arguments)
         return EXIT_USAGE;
     VigilTime before = VIGIL_TIME_END;
     VigilError *error = parse_age(age, &before);
     if (error)
         return cli_fail(error, EXIT_USAGE);
-    g_autoptr(VigilArchive) archive = NULL;
-    VigilTally moved = {0};
+    g_autoptr(VigilArchive) archive = nullptr;
+    VigilTally moved = {};
     error = vigil_archive_open(arguments[0], VIGIL_ARCHIVE_WRITE, &archive);
     return conclude("moved", &moved,
                     error ? error : vigil_archive_move(archive, arguments[1], before, &moved));

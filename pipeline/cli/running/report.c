@@ -15,8 +15,8 @@ static void log_over_progress(VigilLogLevel level, const char *line, void *unuse
 }
 
 void report_progress(const VigilStatus *status) {
-    vigil_log_set_handler(log_over_progress, NULL);
-    g_autoptr(GString) line = g_string_new(NULL);
+    vigil_log_set_handler(log_over_progress, nullptr);
+    g_autoptr(GString) line = g_string_new(nullptr);
     g_string_printf(line, "%" PRIu64 " frames, %.0f a second", status->frames,
                     (double)status->frames / status->seconds);
     if (status->progress > 0) {
@@ -28,8 +28,8 @@ void report_progress(const VigilStatus *status) {
     fprintf(stderr, CLEAR_LINE "%s\r", line->str);
 }
 
-void report_progress_end(void) {
-    vigil_log_set_handler(NULL, NULL);
+void report_progress_end() {
+    vigil_log_set_handler(nullptr, nullptr);
     fputs(CLEAR_LINE, stderr);
 }
 

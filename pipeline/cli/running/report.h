@@ -6,7 +6,7 @@
 
 /* One line that is rewritten in place. Only for a terminal. */
 void report_progress(const VigilStatus *status);
-void report_progress_end(void);
+void report_progress_end();
 
 /* Frames in, what each stage discarded, and where the time went. */
 void report_funnel(const VigilStatus *status);

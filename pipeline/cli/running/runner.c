@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define POLL_SECONDS 0.1
+constexpr double POLL_SECONDS = 0.1;
 
 static VigilError *load_config(const Runner *runner, VigilNode **config) {
     const char *const *settings = (const char *const *)runner->settings;
@@ -18,7 +18,7 @@ static VigilError *load_config(const Runner *runner, VigilNode **config) {
 }
 
 VigilError *runner_build(const Runner *runner, VigilRegistry **registry, VigilPipeline **pipeline) {
-    VigilNode *config = NULL;
+    VigilNode *config = nullptr;
     VigilSettings settings = {.threads = runner->threads, .explain = runner->explain};
     VIGIL_TRY(cli_registry(runner->plugin_dirs, registry));
     VigilError *error = load_config(runner, &config);
@@ -34,7 +34,7 @@ static void reload(const Runner *runner, VigilPipeline *pipeline) {
         vigil_log(VIGIL_LOG_INFO, "no config to reload; watchlists and zones reload by themselves");
         return;
     }
-    VigilNode *config = NULL;
+    VigilNode *config = nullptr;
     VigilError *error = load_config(runner, &config);
     if (!error)
         error = vigil_pipeline_reload(pipeline, config);
@@ -63,7 +63,7 @@ static void attend(const Runner *runner, VigilPipeline *pipeline) {
 }
 
 static int run_to_end(const Runner *runner, VigilPipeline *pipeline) {
-    VigilError *error = runner->prepare ? runner->prepare(pipeline, runner->data) : NULL;
+    VigilError *error = runner->prepare ? runner->prepare(pipeline, runner->data) : nullptr;
     if (error)
         return cli_fail(error, EXIT_USAGE);
     error = vigil_pipeline_start(pipeline);
@@ -82,8 +82,8 @@ static int run_to_end(const Runner *runner, VigilPipeline *pipeline) {
 }
 
 int runner_run(const Runner *runner) {
-    VigilRegistry *registry = NULL;
-    VigilPipeline *pipeline = NULL;
+    VigilRegistry *registry = nullptr;
+    VigilPipeline *pipeline = nullptr;
     if (!runner->test_alert)
         signals_catch();
     VigilError *error = runner_build(runner, &registry, &pipeline);

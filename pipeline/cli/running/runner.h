@@ -24,29 +24,23 @@ typedef struct {
 /* A whole options table: `const GOptionEntry common[] = RUNNER_OPTIONS(runner);` */
 #define RUNNER_OPTIONS(runner)                                                                     \
     {                                                                                              \
-        {"threads",                                                                                \
-         0,                                                                                        \
-         0,                                                                                        \
-         G_OPTION_ARG_INT,                                                                         \
-         &(runner).threads,                                                                        \
-         "Workers (default: one for each core)",                                                   \
-         "N"},                                                                                     \
-            {"explain",                                                                            \
-             0,                                                                                    \
-             0,                                                                                    \
-             G_OPTION_ARG_NONE,                                                                    \
-             &(runner).explain,                                                                    \
-             "Say which stage discarded each frame, and why",                                      \
-             NULL},                                                                                \
-            CLI_PLUGIN_DIR((runner).plugin_dirs), {0},                                             \
+        {"threads", 0, 0, G_OPTION_ARG_INT, &(runner).threads,                                     \
+         "Workers (default: one for each core)", "N"},                                             \
+        {"explain", 0, 0, G_OPTION_ARG_NONE, &(runner).explain,                                    \
+         "Say which stage discarded each frame, and why", nullptr},                                \
+        CLI_PLUGIN_DIR((runner).plugin_dirs),                                                      \
+        {},                                                                                        \
     }
 
 /* The `--set` row of an options table. */
 #define RUNNER_SET(runner)                                                                         \
-    {                                                                                              \
-        "set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(runner).settings,                              \
-            "Give ${NAME} in the config a value", "NAME=VALUE"                                     \
-    }
+    {"set",                                                                                        \
+     0,                                                                                            \
+     0,                                                                                            \
+     G_OPTION_ARG_FILENAME_ARRAY,                                                                  \
+     &(runner).settings,                                                                           \
+     "Give ${NAME} in the config a value",                                                         \
+     "NAME=VALUE"}
 
 /* Loads and checks the config. Both results are owned. */
 VigilError *runner_build(const Runner *runner, VigilRegistry **registry, VigilPipeline **pipeline);

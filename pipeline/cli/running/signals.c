@@ -33,20 +33,20 @@ static void on_signal(int number) {
         give_up(number);
 }
 
-void signals_catch(void) {
+void signals_catch() {
     began_on_terminal = isatty(STDERR_FILENO);
     struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-    sigaction(SIGHUP, &action, NULL);
+    sigaction(SIGINT, &action, nullptr);
+    sigaction(SIGTERM, &action, nullptr);
+    sigaction(SIGHUP, &action, nullptr);
     action.sa_handler = give_up;
-    sigaction(SIGALRM, &action, NULL);
+    sigaction(SIGALRM, &action, nullptr);
 }
 
-int signals_stop(void) {
+int signals_stop() {
     return stop_signal;
 }
 
-bool signals_take_reload(void) {
+bool signals_take_reload() {
     return atomic_exchange(&reload_wanted, false);
 }

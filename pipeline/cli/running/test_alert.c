@@ -53,7 +53,7 @@ static bool fill(void *data, const char *stage, VigilTuple *tuple) {
 
 int send_test_alert(VigilPipeline *pipeline) {
     g_autofree char *unique = g_uuid_string_random();
-    g_autofree char *id = g_strconcat("test-", unique, NULL);
+    g_autofree char *id = g_strconcat("test-", unique, nullptr);
     TestAlert alert = {id};
     VigilError *error = make_picture(&alert.picture);
     if (error)

@@ -24,12 +24,12 @@ static void raw_option(Writer *writer, const char *name, const char *value) {
 }
 
 static void option(Writer *writer, const char *name, const char *text) {
-    g_autofree char *value = text ? cli_yaml_text(text) : NULL;
+    g_autofree char *value = text ? cli_yaml_text(text) : nullptr;
     raw_option(writer, name, value);
 }
 
 static void flag_option(Writer *writer, const char *name, bool is_set) {
-    raw_option(writer, name, is_set ? "true" : NULL);
+    raw_option(writer, name, is_set ? "true" : nullptr);
 }
 
 static void list_option(Writer *writer, const char *name, char *const *texts) {
@@ -71,9 +71,9 @@ static void url_option(Writer *writer, const char *name, const char *url) {
 /* Slack, ntfy and Home Assistant keep their token in the path. On loopback it is of no use to
  * others. */
 static void webhook_option(Writer *writer, const char *url) {
-    g_autoptr(GUri) parts = g_uri_parse(url, G_URI_FLAGS_NONE, NULL);
-    const char *host = parts ? g_uri_get_host(parts) : NULL;
-    if (host && g_strv_contains((const char *[]){"localhost", "127.0.0.1", "::1", NULL}, host))
+    g_autoptr(GUri) parts = g_uri_parse(url, G_URI_FLAGS_NONE, nullptr);
+    const char *host = parts ? g_uri_get_host(parts) : nullptr;
+    if (host && g_strv_contains((const char *[]){"localhost", "127.0.0.1", "::1", nullptr}, host))
         url_option(writer, "url", url);
     else
         secret_option(writer, "url", url);
@@ -105,7 +105,7 @@ static char *camera_stage_name(const Writer *writer, const char *id) {
     if (!writer->watch->sources[1])
         return g_strdup("camera");
     if (!id[strspn(id, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-")])
-        return g_strconcat("camera-", id, NULL);
+        return g_strconcat("camera-", id, nullptr);
     return g_strdup_printf("camera_%u", writer->cameras->len + 1);
 }
 
@@ -115,7 +115,7 @@ static void write_camera(Writer *writer, const char *source, const char *id, boo
     g_ptr_array_add(writer->cameras, name);
     stage(writer, name, "camera");
     url_option(writer, "source", source);
-    option(writer, "id", is_renamed ? id : NULL); /* else a recording keeps its cameras' ids */
+    option(writer, "id", is_renamed ? id : nullptr); /* else a recording keeps its cameras' ids */
     option(writer, "time_zone", watch->time_zone);
     option(writer, "start", watch->start);
     option(writer, "fps", watch->fps);
@@ -130,7 +130,7 @@ static void write_camera(Writer *writer, const char *source, const char *id, boo
 }
 
 static VigilError *write_cameras(Writer *writer) {
-    g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     const char *rest;
     /* The names that were given come first, so that no default takes one. */
     for (char **source = writer->watch->sources; *source; source++) {
@@ -143,7 +143,7 @@ static VigilError *write_cameras(Writer *writer) {
         g_autofree char *id = rest == *source ? unique_name(wanted, taken) : g_strdup(wanted);
         write_camera(writer, *source, id, strcmp(id, wanted) != 0);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void write_analysis(Writer *writer, const char *zones) {
@@ -161,7 +161,7 @@ static void write_analysis(Writer *writer, const char *zones) {
     stage(writer, "track", "track");
     stage(writer, "watchlist", "watchlist");
     list_option(writer, "lists", watch->watchlists);
-    option(writer, "match", watch->exact ? "exact" : NULL);
+    option(writer, "match", watch->exact ? "exact" : nullptr);
     flag_option(writer, "unlisted", watch->unlisted);
     option(writer, "cool_down", watch->cool_down);
 }
@@ -176,11 +176,11 @@ static void write_table(Writer *writer, const char *table, const char *stream) {
 }
 
 static void write_sinks(Writer *writer, const char *zones) {
-    static const char *const events[] = {".events", NULL}, *const everything[] = {"", ".events",
-                                                                                  NULL};
+    static const char *const events[] = {".events", nullptr}, *const everything[] = {"", ".events",
+                                                                                     nullptr};
     const Watch *watch = writer->watch;
     g_autofree char *outbox =
-        watch->archive ? g_build_filename(watch->archive, "outbox", NULL) : NULL;
+        watch->archive ? g_build_filename(watch->archive, "outbox", nullptr) : nullptr;
     for (guint i = 0; watch->webhooks && watch->webhooks[i]; i++) {
         g_autofree char *name = i ? g_strdup_printf("webhook-%u", i + 1) : g_strdup("webhook");
         stage(writer, name, "webhook");
@@ -194,7 +194,7 @@ static void write_sinks(Writer *writer, const char *zones) {
         from(writer, events, "track.visits, watchlist");
         /* A password is recognised only in a whole URL. */
         g_autofree char *url =
-            g_strconcat(strstr(watch->mqtt, "://") ? "" : "mqtt://", watch->mqtt, NULL);
+            g_strconcat(strstr(watch->mqtt, "://") ? "" : "mqtt://", watch->mqtt, nullptr);
         url_option(writer, "url", url);
         option(writer, "outbox", outbox);
     }
@@ -220,15 +220,16 @@ static void write_sinks(Writer *writer, const char *zones) {
     }
     stage(writer, "print", "print");
     from(writer, events, "watchlist, track.visits");
-    option(writer, "format", watch->json ? "json" : NULL);
+    option(writer, "format", watch->json ? "json" : nullptr);
 }
 
-/* Owned, or NULL. Zones that are drawn on the web page need a file, to survive a restart. */
+/* Owned, or nullptr. Zones that are drawn on the web page need a file, to survive a restart. */
 static char *zones_file(const Watch *watch) {
     if (watch->zones || !(watch->web || watch->archive))
         return g_strdup(watch->zones);
-    return watch->archive ? g_build_filename(watch->archive, "zones.yaml", NULL)
-                          : g_build_filename(g_get_user_state_dir(), "vigil", "zones.yaml", NULL);
+    return watch->archive
+               ? g_build_filename(watch->archive, "zones.yaml", nullptr)
+               : g_build_filename(g_get_user_state_dir(), "vigil", "zones.yaml", nullptr);
 }
 
 VigilError *watch_config(const Watch *watch, bool to_show, char **result) {
@@ -243,5 +244,5 @@ VigilError *watch_config(const Watch *watch, bool to_show, char **result) {
         g_string_prepend(yaml,
                          "# Give each ${SECRET_n} its value in the environment, or with --set.\n");
     *result = g_string_free(g_steal_pointer(&yaml), false);
-    return NULL;
+    return nullptr;
 }

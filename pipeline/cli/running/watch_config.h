@@ -4,7 +4,7 @@
 
 #include "cli.h"
 
-/* Texts are as typed, and NULL if not given; the operators check them. */
+/* Texts are as typed, and nullptr if not given; the operators check them. */
 typedef struct {
     GStrv sources;
     char *time_zone, *start, *fps, *speed, *user, *password;

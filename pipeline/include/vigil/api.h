@@ -1,16 +1,14 @@
 /* What every public header shares, and the conventions that they follow.
  *
- * Errors:    a call that returns `VigilError *` returns NULL on success. The caller owns an error.
- *            After a failure, out parameters hold nothing that needs freeing.
- * Ownership: pointer arguments are borrowed for the call unless marked "takes". Results are marked
- *            "owned" or "borrowed". Owned text is released with free(). Every `_free` and `_unref`
- *            accepts NULL.
+ * Errors:    a call that returns `VigilError *` returns nullptr on success. The caller owns an
+ * error. After a failure, out parameters hold nothing that needs freeing. Ownership: pointer
+ * arguments are borrowed for the call unless marked "takes". Results are marked "owned" or
+ * "borrowed". Owned text is released with free(). Every `_free` and `_unref` accepts nullptr.
  * Threads:   each header says which threads may call it.
  * Memory:    a failed small allocation aborts. Sizes that come from input are checked first. */
 #ifndef VIGIL_API_H
 #define VIGIL_API_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

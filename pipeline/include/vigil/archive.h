@@ -36,10 +36,10 @@ typedef struct {
     VigilType type; /* VIGIL_TYPE_ANY for the result of an expression */
 } VigilColumn;
 
-/* The type that a SQL declaration, which may be NULL, stands for; else VIGIL_TYPE_ANY. */
+/* The type that a SQL declaration, which may be nullptr, stands for; else VIGIL_TYPE_ANY. */
 VIGIL_API VigilType vigil_column_type(const char *declaration);
 
-/* Borrowed: the first such column, or NULL. A NULL name or VIGIL_TYPE_ANY takes any. */
+/* Borrowed: the first such column, or nullptr. A nullptr name or VIGIL_TYPE_ANY takes any. */
 VIGIL_API const VigilColumn *vigil_column_find(const VigilColumn *columns, int count,
                                                const char *name, VigilType type);
 
@@ -47,7 +47,7 @@ typedef struct {
     const char *sql;
     const VigilValue *parameters; /* for ?1, ?2, ...; copied */
     int parameter_count;
-    VigilFunctions *functions; /* borrowed while it runs; NULL for only SQLite's own */
+    VigilFunctions *functions; /* borrowed while it runs; nullptr for only SQLite's own */
     double seconds;            /* it fails once this long has passed; 0 for no limit */
 } VigilQuery;
 
@@ -62,17 +62,17 @@ VIGIL_API void vigil_rows_free(VigilRows *rows);
 /* Borrowed from the rows. */
 VIGIL_API const VigilColumn *vigil_rows_columns(const VigilRows *rows, int *count);
 
-/* `*row` has a value for each column and is borrowed until the next call; NULL after the last. A
+/* `*row` has a value for each column and is borrowed until the next call; nullptr after the last. A
  * blob that is given a reference of its own stays readable, even if it is pruned meanwhile. */
 VIGIL_API VigilError *vigil_rows_next(VigilRows *rows, const VigilValue **row);
 
 /* Room for "blob:" and 32 hexadecimal digits, which depend on the content alone. */
 #define VIGIL_REFERENCE_SIZE 38
 
-/* Borrowed from the blob: how SQL names a blob of a row. NULL for a blob from anywhere else. */
+/* Borrowed from the blob: how SQL names a blob of a row. nullptr for a blob from anywhere else. */
 VIGIL_API const char *vigil_archive_reference(const VigilBlob *blob);
 
-/* `*blob` is owned, and NULL if nothing stored has this reference. Reading a range of it touches
+/* `*blob` is owned, and nullptr if nothing stored has this reference. Reading a range of it touches
  * only that range's chunks, and fails rather than give a damaged byte. */
 VIGIL_API VigilError *vigil_archive_blob(VigilArchive *archive, const char *reference,
                                          VigilBlob **blob);
@@ -108,7 +108,8 @@ VIGIL_API VigilError *vigil_archive_append(VigilArchive *archive, const char *ta
 typedef VigilError *(*VigilRowsReceiver)(void *data, VigilRows *rows);
 
 /* Runs any number of statements that may change tables, all or none. Columns are declared BOOL,
- * INT, DOUBLE, TEXT, TIME, BOX or BLOB. `receive` and `changed`, a count of rows, may be NULL. */
+ * INT, DOUBLE, TEXT, TIME, BOX or BLOB. `receive` and `changed`, a count of rows, may be nullptr.
+ */
 VIGIL_API VigilError *vigil_archive_execute(VigilArchive *archive, const VigilQuery *query,
                                             VigilRowsReceiver receive, void *data,
                                             int64_t *changed);

@@ -28,7 +28,8 @@ typedef struct {
 /* Owned: a copy of `bytes`. */
 VIGIL_API VigilBlob *vigil_blob_new(const char *media_type, const void *bytes, size_t length);
 
-/* Owned: `bytes` without a copy. They must not change until `release(data)`, which may be NULL. */
+/* Owned: `bytes` without a copy. They must not change until `release(data)`, which may be nullptr.
+ */
 VIGIL_API VigilBlob *vigil_blob_wrap(const char *media_type, const void *bytes, size_t length,
                                      VigilRelease release, void *data);
 
@@ -37,17 +38,17 @@ VIGIL_API VigilBlob *vigil_blob_lazy(const char *media_type, uint64_t length,
                                      const VigilBlobBackend *backend, void *data);
 
 /* `*blob` is owned: a regular file, read on demand. A read fails if the file has changed since.
- * A NULL `media_type` is guessed from the name and first bytes. */
+ * A nullptr `media_type` is guessed from the name and first bytes. */
 VIGIL_API VigilError *vigil_blob_open(const char *path, const char *media_type, VigilBlob **blob);
 
-/* Owned: part of `blob`, cut short at its end, without a copy. NULL keeps the media type. */
+/* Owned: part of `blob`, cut short at its end, without a copy. nullptr keeps the media type. */
 VIGIL_API VigilBlob *vigil_blob_slice(VigilBlob *blob, uint64_t offset, uint64_t length,
                                       const char *media_type);
 
 /* `*copy` is owned: the same bytes, independent of the file, buffer or archive behind `blob`. */
 VIGIL_API VigilError *vigil_blob_copy(VigilBlob *blob, VigilBlob **copy);
 
-/* Returns `blob`, now also owned by the caller. NULL stays NULL. */
+/* Returns `blob`, now also owned by the caller. nullptr stays nullptr. */
 VIGIL_API VigilBlob *vigil_blob_ref(VigilBlob *blob);
 VIGIL_API void vigil_blob_unref(VigilBlob *blob);
 
@@ -84,7 +85,7 @@ VIGIL_API VigilError *vigil_blob_hash(VigilBlob *blob, VigilHash *hash);
 VIGIL_API void *vigil_blob_attach(VigilBlob *blob, const void *key, void *data,
                                   VigilRelease release);
 
-/* Borrowed from the blob, or NULL. */
+/* Borrowed from the blob, or nullptr. */
 VIGIL_API void *vigil_blob_attached(const VigilBlob *blob, const void *key);
 
 /* Builds a blob from pieces. Past a few megabytes they go to a nameless temporary file. */

@@ -24,19 +24,19 @@ typedef struct {
 typedef struct {
     const char *role;           /* the nodes that it is for */
     const char *config;         /* a path */
-    const char *const *files;   /* watchlists and the like, ended by NULL; may be NULL */
+    const char *const *files;   /* watchlists and the like, ended by nullptr; may be nullptr */
     const char *const *plugins; /* likewise */
-    const char *key;            /* the path of an Ed25519 private key in PEM, or NULL */
+    const char *key;            /* the path of an Ed25519 private key in PEM, or nullptr */
 } VigilPush;
 
 typedef struct {
     const char *name, *role;
     const char *folder;             /* for what is pushed */
     const char *archive;            /* the one that answers queries, once it exists */
-    const char *trust;              /* the path of an Ed25519 public key in PEM, or NULL */
-    const char *const *plugin_dirs; /* ended by NULL; may be NULL */
+    const char *trust;              /* the path of an Ed25519 public key in PEM, or nullptr */
+    const char *const *plugin_dirs; /* ended by nullptr; may be nullptr */
     int threads;
-    bool (*should_stop)(void); /* asked several times a second */
+    bool (*should_stop)(); /* asked several times a second */
 } VigilNodeSettings;
 
 typedef struct {

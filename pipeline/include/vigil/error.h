@@ -12,7 +12,8 @@ typedef struct VigilError VigilError;
 VIGIL_API VIGIL_MUST_CHECK VigilError *vigil_error_new(const char *format, ...) VIGIL_PRINTF(1, 2)
     __attribute__((returns_nonnull));
 
-/* Takes `error` and returns it as "PLACE: message". NULL stays NULL, so it can wrap any call. */
+/* Takes `error` and returns it as "PLACE: message". nullptr stays nullptr, so it can wrap any call.
+ */
 VIGIL_API VIGIL_MUST_CHECK VigilError *vigil_error_prefix(VigilError *error, const char *format,
                                                           ...) VIGIL_PRINTF(2, 3);
 

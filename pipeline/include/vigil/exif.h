@@ -22,13 +22,13 @@ typedef struct {
 VIGIL_API VigilError *vigil_exif_read(VigilBlob *frame, const VigilExif **exif);
 
 /* When the picture was taken, with its fraction of a second. A time without an offset of its own is
- * in `time_zone`; NULL means UTC. False if the frame does not say, or is no JPEG. */
+ * in `time_zone`; nullptr means UTC. False if the frame does not say, or is no JPEG. */
 VIGIL_API bool vigil_exif_time(VigilBlob *frame, const char *time_zone, VigilTime *time);
 
 /* Finds a tag by its name in the EXIF standard, such as "LensModel", in any letter case. */
 VIGIL_API VigilError *vigil_exif_find_tag(const char *name, int *tag);
 
-/* Owned, or NULL if absent: a tag's text, or its numbers with spaces between them. */
+/* Owned, or nullptr if absent: a tag's text, or its numbers with spaces between them. */
 VIGIL_API char *vigil_exif_tag(const VigilExif *exif, int tag);
 
 VIGIL_END_DECLS

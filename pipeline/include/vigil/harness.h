@@ -10,7 +10,7 @@ VIGIL_BEGIN_DECLS
 typedef struct VigilHarness VigilHarness;
 
 /* `*harness` is owned: `op`, set up and open for the camera "test". `options` is a YAML map, and
- * `fields` the input's, as "frame blob, motion double"; either may be NULL. */
+ * `fields` the input's, as "frame blob, motion double"; either may be nullptr. */
 VIGIL_API VigilError *vigil_harness_new(const VigilOperator *op, const char *options,
                                         const char *fields, VigilHarness **harness);
 
@@ -32,14 +32,14 @@ VIGIL_API VigilError *vigil_harness_tick(VigilHarness *harness, VigilTime time);
 /* Ticks to the end, then finishes. */
 VIGIL_API VigilError *vigil_harness_finish(VigilHarness *harness);
 
-/* The oldest tuple not yet pulled from the named output, or from the first for NULL. NULL if there
- * is none. */
+/* The oldest tuple not yet pulled from the named output, or from the first for nullptr. nullptr if
+ * there is none. */
 VIGIL_API const VigilTuple *vigil_harness_pull(VigilHarness *harness, const char *output);
 
 /* Borrowed from the tuple: a field by name. Aborts, naming it, if there is none. */
 VIGIL_API const VigilValue *vigil_harness_get(const VigilTuple *tuple, const char *name);
 
-/* Why the latest tuple was discarded, or NULL if none was. */
+/* Why the latest tuple was discarded, or nullptr if none was. */
 VIGIL_API const char *vigil_harness_reason(const VigilHarness *harness);
 
 VIGIL_END_DECLS

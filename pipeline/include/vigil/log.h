@@ -14,7 +14,7 @@ VIGIL_API void vigil_log(VigilLogLevel level, const char *format, ...) VIGIL_PRI
 /* Calls never overlap. `line` is borrowed. A handler must not log. */
 typedef void (*VigilLogHandler)(VigilLogLevel level, const char *line, void *data);
 
-/* NULL restores standard error. */
+/* nullptr restores standard error. */
 VIGIL_API void vigil_log_set_handler(VigilLogHandler handler, void *data);
 
 /* From now on `secret`, raw or percent-encoded, is replaced in errors and log lines. */

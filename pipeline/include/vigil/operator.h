@@ -61,14 +61,14 @@ typedef struct {
     const VigilOption *options;
     const VigilFieldSpec *fields;
     const VigilOutputSpec
-        *outputs; /* NULL: one, named "out", that begins with the input's fields */
+        *outputs; /* nullptr: one, named "out", that begins with the input's fields */
 
     /* Once, on the loading thread. `vigil check` runs it too, so it may read but must not write,
      * lock, listen or connect. `teardown` follows even if it fails. */
     VigilError *(*setup)(void *state, VigilStage *stage);
     void (*teardown)(void *state);
 
-    /* Once for each instance; a single one opens before the first frame. `camera` is NULL unless
+    /* Once for each instance; a single one opens before the first frame. `camera` is nullptr unless
      * the instance is per camera. `close` follows even if `open` fails. */
     VigilError *(*open)(void *state, VigilStage *stage, const char *camera);
     void (*close)(void *state);

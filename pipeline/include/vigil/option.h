@@ -21,7 +21,7 @@ typedef enum {
     VIGIL_KIND_TEXT,     /* const char * */
     VIGIL_KIND_SECRET,   /* const char *, kept out of all messages */
     VIGIL_KIND_PATH,     /* const char *: see vigil_node_path() */
-    VIGIL_KIND_LIST,     /* const char *const *, ended by NULL; one value counts as a list */
+    VIGIL_KIND_LIST,     /* const char *const *, ended by nullptr; one value counts as a list */
     VIGIL_KIND_NODE,     /* const VigilNode *: YAML of any shape */
 } VigilOptionKind;
 
@@ -31,18 +31,18 @@ typedef struct {
     VigilOptionKind kind;
     size_t offset;
     double number;    /* the default of a number, bool or choice */
-    const char *text; /* the default of a text; may be NULL */
+    const char *text; /* the default of a text; may be nullptr */
     const char *help;
     double min, max; /* unchecked when both are 0; `min` alone sets no maximum; a default may lie
                         outside them */
-    const char *const *choices; /* ended by NULL */
+    const char *const *choices; /* ended by nullptr */
     bool required;
 } VigilOption;
 
 /* Each begins a row: {VIGIL_OPTION_DOUBLE(Dark, below, 16), .max = 255, .help = "..."}. The option
  * has the member's name, and a member of the wrong type does not compile. */
 #define VIGIL_MEMBER(State, member, Type)                                                          \
-    _Generic(((State *)0)->member, Type : offsetof(State, member))
+    _Generic(((State *)0)->member, Type: offsetof(State, member))
 #define VIGIL_OPTION(State, member, KIND, Type)                                                    \
     .name = #member, .kind = VIGIL_KIND_##KIND, .offset = VIGIL_MEMBER(State, member, Type)
 #define VIGIL_OPTION_BOOL(S, m, value) VIGIL_OPTION(S, m, BOOL, bool), .number = (value)
@@ -59,8 +59,8 @@ typedef struct {
 
 typedef enum { VIGIL_NODE_NULL, VIGIL_NODE_SCALAR, VIGIL_NODE_LIST, VIGIL_NODE_MAP } VigilNodeKind;
 
-/* `*node` is owned. `settings` are "NAME=VALUE" texts ended by NULL, or NULL for none; `${NAME}`
- * takes one of them, else the environment, else the default in `${NAME:-default}`. */
+/* `*node` is owned. `settings` are "NAME=VALUE" texts ended by nullptr, or nullptr for none;
+ * `${NAME}` takes one of them, else the environment, else the default in `${NAME:-default}`. */
 VIGIL_API VigilError *vigil_node_load(const char *path, const char *const *settings,
                                       VigilNode **node);
 
@@ -80,7 +80,8 @@ VIGIL_API VigilError *vigil_node_parse(const char *name, const char *yaml,
                                        const char *const *settings, VigilNode **node);
 VIGIL_API void vigil_node_free(VigilNode *node);
 
-/* The calls below accept NULL as a null node. Their nodes and texts are borrowed from the root. */
+/* The calls below accept nullptr as a null node. Their nodes and texts are borrowed from the root.
+ */
 VIGIL_API VigilNodeKind vigil_node_kind(const VigilNode *node);
 
 /* Entries of a list or map. A scalar counts as a list of itself. */
@@ -88,13 +89,13 @@ VIGIL_API int vigil_node_count(const VigilNode *node);
 VIGIL_API const VigilNode *vigil_node_at(const VigilNode *node, int index);
 VIGIL_API const char *vigil_node_key(const VigilNode *node, int index);
 
-/* NULL if `node` is not a map with that key. */
+/* nullptr if `node` is not a map with that key. */
 VIGIL_API const VigilNode *vigil_node_get(const VigilNode *node, const char *key);
 
 /* The same for an option, whose case does not matter, nor `-` for `_`. */
 VIGIL_API const VigilNode *vigil_node_option(const VigilNode *node, const char *option);
 
-/* NULL unless `node` is a scalar. */
+/* nullptr unless `node` is a scalar. */
 VIGIL_API const char *vigil_node_text(const VigilNode *node);
 
 /* A scalar as a path. One written in a file is relative to that file; one that came from a setting
@@ -106,7 +107,7 @@ VIGIL_API VigilError *vigil_node_bind(const VigilNode *node, const VigilOption *
                                       void *target);
 
 /* Takes `error` and returns it pointing at the file and line of `node`, unless it already points at
- * one. NULL stays NULL. */
+ * one. nullptr stays nullptr. */
 VIGIL_API VIGIL_MUST_CHECK VigilError *vigil_node_blame(const VigilNode *node, VigilError *error);
 
 VIGIL_END_DECLS

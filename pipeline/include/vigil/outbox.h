@@ -45,7 +45,7 @@ typedef struct {
 typedef struct {
     const char *id;         /* the same on every attempt; only letters, digits, `_` and `-` */
     const char *json;       /* the tuple, without its blobs */
-    const uint8_t *picture; /* a JPEG, or NULL */
+    const uint8_t *picture; /* a JPEG, or nullptr */
     size_t picture_length;
     bool test;      /* made up by `vigil run --test-alert` */
     double seconds; /* that the attempt may take */
@@ -67,7 +67,7 @@ typedef struct {
     void *data;
 } VigilOutboxSpec;
 
-/* Setup: the slot of the blob that the option `picture` names; none for NULL or "none". */
+/* Setup: the slot of the blob that the option `picture` names; none for nullptr or "none". */
 VIGIL_API VigilError *vigil_outbox_picture_field(VigilStage *stage, const char *name,
                                                  VigilField *field);
 

@@ -22,13 +22,13 @@ VIGIL_API VigilTuple *vigil_output_derive(VigilOutput *out, const VigilTuple *in
 /* Owned: the current camera's base fields with this time, and all others null. */
 VIGIL_API VigilTuple *vigil_output_new(VigilOutput *out, VigilTime time);
 
-/* Takes a tuple that was made for this output. Returns NULL, so that a hook can end with it. */
+/* Takes a tuple that was made for this output. Returns nullptr, so that a hook can end with it. */
 VIGIL_API VigilError *vigil_output_emit(VigilOutput *out, VigilTuple *tuple);
 
-/* Emits the borrowed input tuple `in` as it is. Returns NULL. */
+/* Emits the borrowed input tuple `in` as it is. Returns nullptr. */
 VIGIL_API VigilError *vigil_output_pass(VigilOutput *out, const VigilTuple *in);
 
-/* Counts `in` as discarded here, with the values that decided for `--explain`. Returns NULL. An
+/* Counts `in` as discarded here, with the values that decided for `--explain`. Returns nullptr. An
  * operator with no `tick` need not call it: a tuple that leads to nothing is counted anyway. */
 VIGIL_API VigilError *vigil_output_discard(VigilOutput *out, const VigilTuple *in,
                                            const char *format, ...) VIGIL_PRINTF(3, 4);

@@ -16,7 +16,7 @@ typedef struct {
 } VigilSettings;
 
 /* Checks all of `config` and sets up its stages; nothing runs yet. Takes `config`, also on failure.
- * `*pipeline` is owned, and borrows `registry`. `settings` may be NULL. */
+ * `*pipeline` is owned, and borrows `registry`. `settings` may be nullptr. */
 VIGIL_API VigilError *vigil_pipeline_new(VigilRegistry *registry, VigilNode *config,
                                          const VigilSettings *settings, VigilPipeline **pipeline);
 
@@ -49,8 +49,8 @@ VIGIL_API VigilError *vigil_pipeline_reload(VigilPipeline *pipeline, VigilNode *
 VIGIL_API VigilError *vigil_pipeline_activate(VigilPipeline *pipeline, const char *stage,
                                               bool active);
 
-/* Borrowed until a reload: the state that `setup` left for a stage, or NULL unless the stage runs
- * this operator. It lets an operator offer calls of its own to the program around it. */
+/* Borrowed until a reload: the state that `setup` left for a stage, or nullptr unless the stage
+ * runs this operator. It lets an operator offer calls of its own to the program around it. */
 VIGIL_API void *vigil_pipeline_state(VigilPipeline *pipeline, const char *stage,
                                      const VigilOperator *expected);
 
@@ -62,7 +62,7 @@ VIGIL_API void vigil_pipeline_try_sinks(VigilPipeline *pipeline, VigilFiller fil
 typedef struct {
     const char *name;
     const VigilSchema *schema;
-    const char *const *readers; /* stage names, ended by NULL */
+    const char *const *readers; /* stage names, ended by nullptr */
 } VigilStreamStatus;
 
 typedef struct {
@@ -72,7 +72,7 @@ typedef struct {
     int output_count;
     uint64_t received, emitted, discarded, shed, failed;
     double seconds;         /* spent in its hooks; 0 for a source */
-    const char *last_error; /* or NULL */
+    const char *last_error; /* or nullptr */
 } VigilStageStatus;
 
 typedef struct {

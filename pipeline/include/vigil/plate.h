@@ -29,7 +29,7 @@ typedef struct {
 VIGIL_API const char *vigil_readings_format(const VigilReading *readings, int count,
                                             char text[VIGIL_READINGS_TEXT_SIZE]);
 
-/* Returns how many it read, stopping at anything malformed. `text` may be NULL. */
+/* Returns how many it read, stopping at anything malformed. `text` may be nullptr. */
 VIGIL_API int vigil_readings_parse(const char *text, VigilReading readings[VIGIL_MAX_READINGS]);
 
 VIGIL_END_DECLS

@@ -15,16 +15,13 @@ typedef struct {
 } VigilAbi;
 
 #define VIGIL_ABI                                                                                  \
-    {                                                                                              \
-        VIGIL_ABI_MAJOR, VIGIL_ABI_MINOR, sizeof(VigilPlugin), sizeof(VigilOperator),              \
-            sizeof(VigilOption), sizeof(VigilFieldSpec), sizeof(VigilOutputSpec),                  \
-            sizeof(VigilFunction)                                                                  \
-    }
+    {VIGIL_ABI_MAJOR,     VIGIL_ABI_MINOR,        sizeof(VigilPlugin),     sizeof(VigilOperator),  \
+     sizeof(VigilOption), sizeof(VigilFieldSpec), sizeof(VigilOutputSpec), sizeof(VigilFunction)}
 
 typedef struct {
     VigilAbi abi; /* always VIGIL_ABI */
     const char *name;
-    const VigilOperator *const *operators; /* ended by NULL; may be NULL */
+    const VigilOperator *const *operators; /* ended by nullptr; may be nullptr */
     const VigilFunction *const *functions; /* likewise */
 } VigilPlugin;
 

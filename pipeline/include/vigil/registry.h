@@ -33,7 +33,7 @@ VIGIL_API VigilFunctions *vigil_registry_functions(VigilRegistry *registry);
 VIGIL_API VigilError *vigil_registry_alias(VigilRegistry *registry, const char *alias,
                                            const char *function);
 
-/* Loads all that is installed. `*plugins` is ended by NULL; the array is owned, for free(). */
+/* Loads all that is installed. `*plugins` is ended by nullptr; the array is owned, for free(). */
 VIGIL_API VigilError *vigil_registry_plugins(VigilRegistry *registry, const VigilPlugin ***plugins);
 
 VIGIL_END_DECLS

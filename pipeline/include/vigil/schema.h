@@ -26,7 +26,7 @@ enum {
 #define VIGIL_MAX_FIELDS 1000
 
 /* Owned, with only the base fields. */
-VIGIL_API VigilSchema *vigil_schema_new(void);
+VIGIL_API VigilSchema *vigil_schema_new();
 
 /* Owned: the same fields in the same slots, open to more. */
 VIGIL_API VigilSchema *vigil_schema_copy(const VigilSchema *schema);
@@ -36,7 +36,7 @@ VIGIL_API VigilSchema *vigil_schema_ref(const VigilSchema *schema);
 VIGIL_API void vigil_schema_unref(VigilSchema *schema);
 
 /* Adds a field, or gives the slot of the one that has this name and type, to be overwritten. A name
- * is letters, digits and `_`, and as in SQL its case does not matter. `field` may be NULL. */
+ * is letters, digits and `_`, and as in SQL its case does not matter. `field` may be nullptr. */
 VIGIL_API VigilError *vigil_schema_add(VigilSchema *schema, const char *name, VigilType type,
                                        VigilField *field);
 

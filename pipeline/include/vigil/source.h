@@ -20,7 +20,7 @@ typedef enum {
 
 typedef struct {
     const char *id;
-    const char *time_zone; /* NULL for UTC */
+    const char *time_zone; /* nullptr for UTC */
     bool located;
     double latitude, longitude;
     VigilPace pace;

@@ -15,7 +15,7 @@ typedef struct VigilPipeline VigilPipeline;
 /* Borrowed from the stage. */
 VIGIL_API const char *vigil_stage_name(const VigilStage *stage);
 
-/* Borrowed from the stage: the fields that arrive. NULL for a source. */
+/* Borrowed from the stage: the fields that arrive. nullptr for a source. */
 VIGIL_API const VigilSchema *vigil_stage_input(const VigilStage *stage);
 
 /* Borrowed from the stage: the schema of an output. Fields may be added during setup. */
@@ -31,19 +31,19 @@ VIGIL_API VigilError *vigil_stage_declare(VigilStage *stage, int output, const V
  * it starts. A thousand files then do not open a thousand decoders. */
 VIGIL_API void vigil_stage_set_batch(VigilStage *stage);
 
-/* Takes `error` and returns it pointing at the line of the config that sets `option`. NULL stays
- * NULL. */
+/* Takes `error` and returns it pointing at the line of the config that sets `option`. nullptr stays
+ * nullptr. */
 VIGIL_API VIGIL_MUST_CHECK VigilError *vigil_stage_blame(const VigilStage *stage,
                                                          const char *option, VigilError *error);
 
-/* Takes `error`, or NULL: counts and logs a failure that the stage survives, such as one bad file
- * in a folder. The run ends with status 1. */
+/* Takes `error`, or nullptr: counts and logs a failure that the stage survives, such as one bad
+ * file in a folder. The run ends with status 1. */
 VIGIL_API void vigil_stage_report(VigilStage *stage, VigilError *error);
 
 /* Borrowed from the stage. */
 VIGIL_API VigilFunctions *vigil_stage_functions(const VigilStage *stage);
 
-/* Borrowed. NULL in a test harness. */
+/* Borrowed. nullptr in a test harness. */
 VIGIL_API VigilPipeline *vigil_stage_pipeline(const VigilStage *stage);
 
 /* The number of workers, for a source that sizes its decoder. */

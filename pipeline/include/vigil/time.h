@@ -20,7 +20,7 @@ typedef int64_t VigilTime;
 VIGIL_API const char *vigil_time_format(VigilTime time, char text[VIGIL_TIME_TEXT_SIZE]);
 
 /* Reads a year-first date with an optional time and offset: RFC 3339, "2027-01-02 03:04", or EXIF's
- * "2027:01:02 03:04:05". With no offset it is in `time_zone`, an IANA name; NULL means UTC. */
+ * "2027:01:02 03:04:05". With no offset it is in `time_zone`, an IANA name; nullptr means UTC. */
 VIGIL_API VigilError *vigil_time_parse(const char *text, const char *time_zone, VigilTime *time);
 
 /* Fails, saying what would fit, unless `name` is a time zone on this machine. */

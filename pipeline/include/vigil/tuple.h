@@ -16,7 +16,7 @@ VIGIL_API VigilTuple *vigil_tuple_new(const VigilSchema *schema);
  * keeps `parent` alive, and so all of its blobs. */
 VIGIL_API VigilTuple *vigil_tuple_derive(const VigilTuple *parent, const VigilSchema *schema);
 
-/* Returns `tuple`, now also owned by the caller, who must not change it. NULL stays NULL. */
+/* Returns `tuple`, now also owned by the caller, who must not change it. nullptr stays nullptr. */
 VIGIL_API VigilTuple *vigil_tuple_ref(const VigilTuple *tuple);
 VIGIL_API void vigil_tuple_unref(VigilTuple *tuple);
 
@@ -28,7 +28,7 @@ VIGIL_API const VigilSchema *vigil_tuple_schema(const VigilTuple *tuple);
 VIGIL_API bool vigil_tuple_has(const VigilTuple *tuple, VigilField field);
 VIGIL_API bool vigil_tuple_is_null(const VigilTuple *tuple, VigilField field);
 
-/* Values, texts and blobs are borrowed from the tuple. Null reads as false, zero or NULL. */
+/* Values, texts and blobs are borrowed from the tuple. Null reads as false, zero or nullptr. */
 VIGIL_API const VigilValue *vigil_tuple_value(const VigilTuple *tuple, VigilField field);
 VIGIL_API bool vigil_tuple_bool(const VigilTuple *tuple, VigilField field);
 VIGIL_API int64_t vigil_tuple_int(const VigilTuple *tuple, VigilField field);
@@ -38,7 +38,7 @@ VIGIL_API VigilTime vigil_tuple_time(const VigilTuple *tuple, VigilField field);
 VIGIL_API VigilBox vigil_tuple_box(const VigilTuple *tuple, VigilField field);
 VIGIL_API VigilBlob *vigil_tuple_blob(const VigilTuple *tuple, VigilField field);
 
-/* Text is copied and a blob gains a reference; NULL sets null. Setting VIGIL_FIELD_NONE does
+/* Text is copied and a blob gains a reference; nullptr sets null. Setting VIGIL_FIELD_NONE does
  * nothing. A value that is neither null nor of the field's type is a bug, and aborts. */
 VIGIL_API void vigil_tuple_set(VigilTuple *tuple, VigilField field, const VigilValue *value);
 VIGIL_API void vigil_tuple_set_bool(VigilTuple *tuple, VigilField field, bool value);
@@ -50,8 +50,8 @@ VIGIL_API void vigil_tuple_set_box(VigilTuple *tuple, VigilField field, VigilBox
 VIGIL_API void vigil_tuple_set_blob(VigilTuple *tuple, VigilField field, VigilBlob *value);
 VIGIL_API void vigil_tuple_set_absent(VigilTuple *tuple, VigilField field);
 
-/* Owned: a JSON object on one line, of the `count` given fields in that order. With NULL `fields`
- * it has all but the blobs, `event` and `id` first. */
+/* Owned: a JSON object on one line, of the `count` given fields in that order. With nullptr
+ * `fields` it has all but the blobs, `event` and `id` first. */
 VIGIL_API char *vigil_tuple_json(const VigilTuple *tuple, const VigilField *fields, int count);
 
 VIGIL_END_DECLS

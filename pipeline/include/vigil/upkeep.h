@@ -31,11 +31,12 @@ VIGIL_API VigilError *vigil_archive_backup(VigilArchive *archive, const char *to
 
 /* With neither an age nor a size, every row that meets `where` goes. */
 typedef struct {
-    const char *const *tables; /* ended by NULL; NULL for the only table, or all that have times */
-    const VigilTime *before;   /* rows from before this time go; may be NULL */
+    const char *const
+        *tables; /* ended by nullptr; nullptr for the only table, or all that have times */
+    const VigilTime *before;   /* rows from before this time go; may be nullptr */
     int64_t max_size;          /* the oldest rows go until the archive would fit; 0 for any size */
-    const char *where;         /* only rows that meet this SQL condition go; may be NULL */
-    VigilFunctions *functions; /* for `where`; may be NULL */
+    const char *where;         /* only rows that meet this SQL condition go; may be nullptr */
+    VigilFunctions *functions; /* for `where`; may be nullptr */
     /* A row is no older than when it was appended, and the oldest are those appended first. */
     bool by_arrival;
 } VigilPruning;
@@ -60,7 +61,7 @@ typedef struct VigilRetention VigilRetention;
 VIGIL_API VigilRetention *vigil_retention_start(VigilArchive *archive, const char *table,
                                                 double keep_for, int64_t max_size);
 
-/* Takes `retention`, which may be NULL, and applies it a last time. Call it before closing. */
+/* Takes `retention`, which may be nullptr, and applies it a last time. Call it before closing. */
 VIGIL_API VigilError *vigil_retention_stop(VigilRetention *retention);
 
 VIGIL_END_DECLS

@@ -6,7 +6,7 @@
 
 VIGIL_BEGIN_DECLS
 
-/* Owned: `url` without its login. `*user` and `*password` are owned, percent-decoded, and NULL
+/* Owned: `url` without its login. `*user` and `*password` are owned, percent-decoded, and nullptr
  * where the URL has none. From now on the password is a secret. */
 VIGIL_API char *vigil_url_take_login(const char *url, char **user, char **password);
 

@@ -20,8 +20,8 @@ typedef enum {
     VIGIL_DATES_MONTH_FIRST,
 } VigilDateOrder;
 
-/* What a file cannot say about itself. All zero, or a NULL format, suits most files.
- * Pairs are a name and a value in turn, ended by NULL. */
+/* What a file cannot say about itself. All zero, or a nullptr format, suits most files.
+ * Pairs are a name and a value in turn, ended by nullptr. */
 typedef struct {
     const char *column; /* of the plates: its heading, or its number from 1 */
     VigilDateOrder dates;
@@ -67,7 +67,7 @@ VIGIL_API const VigilListInfo *vigil_watchlist_info(const VigilWatchlist *list);
 /* Logs the first `most` problems as warnings, and how many others there are. */
 VIGIL_API void vigil_watchlist_warn(const VigilWatchlist *list, int most);
 
-/* No text is NULL; what the row lacks is empty. */
+/* No text is nullptr; what the row lacks is empty. */
 typedef struct {
     int line;
     const char *text; /* the plate or pattern, as written */
@@ -95,7 +95,7 @@ typedef struct {
     int reading_count;
     bool exact;            /* only exact and pattern matches, of a reading that is likely right */
     VigilTime time;        /* entries must be valid then; VIGIL_TIME_START ignores their dates */
-    const char *time_zone; /* that the list's dates are in; NULL means UTC */
+    const char *time_zone; /* that the list's dates are in; nullptr means UTC */
 } VigilListQuery;
 
 typedef struct {
@@ -117,7 +117,7 @@ VIGIL_API double vigil_watchlist_bar(const VigilWatchlist *list);
  * editors in any thread or process, leaves the other rows as they are, and fails without a change
  * if the result would not read back.
  *
- * `cells` are pairs of a column and its value, ended by NULL. "plate", "note", "valid_from" and
+ * `cells` are pairs of a column and its value, ended by nullptr. "plate", "note", "valid_from" and
  * "valid_until" stand for the file's own such columns. A column that it lacks is added. */
 
 /* Makes the file if there is none. A plate that is already listed is an error. */

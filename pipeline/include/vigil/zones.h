@@ -10,8 +10,8 @@ VIGIL_BEGIN_DECLS
 
 typedef struct VigilZones VigilZones;
 
-/* Borrowed from the blob in a tuple's `zones` field. A NULL blob gives NULL, which the calls below
- * take as "everywhere, with no masks". */
+/* Borrowed from the blob in a tuple's `zones` field. A nullptr blob gives nullptr, which the calls
+ * below take as "everywhere, with no masks". */
 VIGIL_API const VigilZones *vigil_zones_of(VigilBlob *blob);
 
 /* Whether a point is under no mask and, if there are zones, in one of them. */
@@ -20,10 +20,10 @@ VIGIL_API bool vigil_zones_allow(const VigilZones *zones, double x, double y);
 /* The smallest box around everything allowed. */
 VIGIL_API VigilBox vigil_zones_bounds(const VigilZones *zones);
 
-/* Borrowed: the name of the first zone that holds the point, or NULL. */
+/* Borrowed: the name of the first zone that holds the point, or nullptr. */
 VIGIL_API const char *vigil_zones_name_at(const VigilZones *zones, double x, double y);
 
-/* Borrowed: the named direction that fits a plate that went from `from` to `to`, or NULL. */
+/* Borrowed: the named direction that fits a plate that went from `from` to `to`, or nullptr. */
 VIGIL_API const char *vigil_zones_direction(const VigilZones *zones, VigilBox from, VigilBox to);
 
 /* An editor sees one camera's part of a zones file as JSON:

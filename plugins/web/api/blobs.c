@@ -1,7 +1,7 @@
 /* Blobs, whole or by range, and never all in memory. */
 #include "store.h"
 
-#define PIECE_BYTES (256 << 10)
+constexpr int PIECE_BYTES = 256 << 10;
 
 typedef struct {
     VigilBlob *blob;
@@ -27,8 +27,8 @@ static bool read_range(const char *header, uint64_t size, Span *span) {
     g_auto(GStrv) ends = g_strsplit(header + strlen("bytes="), "-", 2);
     guint64 first = 0, last = G_MAXINT64;
     if (g_strv_length(ends) != 2 || (!*ends[0] && !*ends[1]) ||
-        (*ends[0] && !g_ascii_string_to_unsigned(ends[0], 10, 0, G_MAXINT64, &first, NULL)) ||
-        (*ends[1] && !g_ascii_string_to_unsigned(ends[1], 10, first, G_MAXINT64, &last, NULL)))
+        (*ends[0] && !g_ascii_string_to_unsigned(ends[0], 10, 0, G_MAXINT64, &first, nullptr)) ||
+        (*ends[1] && !g_ascii_string_to_unsigned(ends[1], 10, first, G_MAXINT64, &last, nullptr)))
         return false;
     span->at = *ends[0] ? first : size - MIN(last, size);
     span->end = *ends[0] ? MIN(last + 1, size) : size;
@@ -67,8 +67,8 @@ static VigilError *reply_lasting(Request *request, VigilBlob *blob) {
 }
 
 VigilError *get_blob(Request *request) {
-    VigilArchive *archive = NULL;
-    g_autoptr(VigilBlob) blob = NULL;
+    VigilArchive *archive = nullptr;
+    g_autoptr(VigilBlob) blob = nullptr;
     VIGIL_TRY(store_open(request, &archive));
     VIGIL_TRY(vigil_archive_blob(archive, request->arguments->pdata[0], &blob));
     return reply_lasting(request, blob);
@@ -78,7 +78,7 @@ VigilError *get_recent_picture(Request *request) {
     const Site *site = request->site;
     g_autoptr(VigilBlob) picture =
         live_event_picture(site->live, request->arguments->pdata[0], request->arguments->pdata[1]);
-    g_autoptr(VigilBlob) jpeg = NULL;
+    g_autoptr(VigilBlob) jpeg = nullptr;
     if (picture)
         VIGIL_TRY(request_fail(request, SOUP_STATUS_INTERNAL_SERVER_ERROR,
                                vigil_frame_jpeg(picture, &jpeg)));

@@ -3,7 +3,7 @@
 
 #include "site.h"
 
-#define MAX_WIDTH 16384
+constexpr int MAX_WIDTH = 16384;
 
 json_t *describe_cameras(Site *site, const VigilStatus *status) {
     json_t *cameras = json_array();
@@ -20,7 +20,8 @@ json_t *describe_cameras(Site *site, const VigilStatus *status) {
 
 VigilError *get_cameras(Request *request) {
     Site *site = request->site;
-    g_autoptr(VigilStatus) status = site->pipeline ? vigil_pipeline_status(site->pipeline) : NULL;
+    g_autoptr(VigilStatus) status =
+        site->pipeline ? vigil_pipeline_status(site->pipeline) : nullptr;
     return reply_json(request, json_pack("{so}", "cameras", describe_cameras(site, status)));
 }
 
@@ -33,7 +34,7 @@ VigilError *get_recent(Request *request) {
 static VigilError *encode(VigilBlob *frame, int width, int wanted, VigilBlob **jpeg) {
     if (width <= wanted * 3 / 2)
         return vigil_frame_jpeg(frame, jpeg);
-    g_autoptr(VigilBlob) small = NULL;
+    g_autoptr(VigilBlob) small = nullptr;
     VIGIL_TRY(vigil_frame_crop(frame, &(VigilView){VIGIL_RGB, .width = wanted}, &small));
     return vigil_frame_jpeg(small, jpeg);
 }
@@ -49,9 +50,9 @@ VigilError *get_picture(Request *request) {
         return NOT_FOUND(request, "no picture has come from this camera");
     g_autofree char *tag = g_strdup_printf("%" G_GUINT64_FORMAT, picture.version);
     if (reply_is_unchanged(request, tag))
-        return NULL;
+        return nullptr;
     int width, height;
-    g_autoptr(VigilBlob) jpeg = NULL;
+    g_autoptr(VigilBlob) jpeg = nullptr;
     VIGIL_TRY(
         request_fail(request, SOUP_STATUS_BAD_GATEWAY, vigil_frame_size(frame, &width, &height)));
     VIGIL_TRY(request_fail(request, SOUP_STATUS_BAD_GATEWAY, encode(frame, width, wanted, &jpeg)));
@@ -64,7 +65,7 @@ VigilError *get_picture(Request *request) {
 
 static VigilError *need_zones_file(Request *request) {
     const Site *site = request->site;
-    return site->zones_file ? NULL : NOT_FOUND(request, "the web stage has no `zones` file");
+    return site->zones_file ? nullptr : NOT_FOUND(request, "the web stage has no `zones` file");
 }
 
 VigilError *get_zones(Request *request) {

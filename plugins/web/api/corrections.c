@@ -14,13 +14,13 @@ static VigilError *update_event(Request *request, const char *kind, VigilColumn 
                                 const VigilQuery *update) {
     const Site *site = request->site;
     const char *id = request->arguments->pdata[0];
-    g_autofree char *table = g_strconcat(kind, "s", NULL);
+    g_autofree char *table = g_strconcat(kind, "s", nullptr);
     int64_t changed = 0;
     for (int attempt = 1;; attempt++) {
         VIGIL_TRY(store_update(request, table, column, update, &changed));
         if (changed)
-            return NULL;
-        if (attempt == STORING_ATTEMPTS || !live_amend(site->live, kind, id, NULL))
+            return nullptr;
+        if (attempt == STORING_ATTEMPTS || !live_amend(site->live, kind, id, nullptr))
             return NOT_FOUND(request, "the archive has no such %s", kind);
         g_usleep(STORING_PAUSE_MICROSECONDS);
     }
@@ -36,7 +36,7 @@ static VigilError *announce(Request *request, const char *kind, json_t *changes)
 
 static VigilError *announce_stored(Request *request, const char *kind, const char *sql) {
     VigilValue id = text_value(request->arguments->pdata[0]);
-    json_auto_t *rows = NULL;
+    json_auto_t *rows = nullptr;
     VIGIL_TRY(store_select(request, sql, &id, 1, &rows));
     if (!json_array_size(rows))
         return NOT_FOUND(request, "the %s has just been pruned", kind);
@@ -55,7 +55,7 @@ VigilError *post_acknowledgement(Request *request) {
         return announce_stored(request, "alert",
                                "SELECT id, acknowledged FROM alerts WHERE id = ?1");
     }
-    if (!live_amend(site->live, "alert", id, NULL))
+    if (!live_amend(site->live, "alert", id, nullptr))
         return NOT_FOUND(request, "no such alert");
     char now[VIGIL_TIME_TEXT_SIZE];
     return announce(
@@ -92,7 +92,7 @@ static void append_file(GString *tar, const char *name, const void *bytes, size_
         TYPE = 156,
         MAGIC = 257
     };
-    char header[TAR_BLOCK] = {0};
+    char header[TAR_BLOCK] = {};
     g_snprintf(header, MODE, "corrections/%s", name);
     g_snprintf(header + MODE, 8, "%07o", 0644);
     g_snprintf(header + OWNER, 8, "%07o", 0);
@@ -113,7 +113,7 @@ static void append_file(GString *tar, const char *name, const void *bytes, size_
 }
 
 typedef struct {
-    VigilRows *rows; /* NULL once all are sent */
+    VigilRows *rows; /* nullptr once all are sent */
     GString *scene_labels, *crop_labels;
     int count;
 } Export;
@@ -126,24 +126,24 @@ static VigilError *append_picture(GString *tar, const char *name, const VigilVal
     g_autofree char *line = json_dumps(label, JSON_REAL_PRECISION(15));
     json_decref(label);
     if (picture->type != VIGIL_TYPE_BLOB)
-        return NULL;
+        return nullptr;
     const uint8_t *bytes;
     VIGIL_TRY(vigil_blob_bytes(picture->blob, &bytes));
     append_file(tar, name, bytes, vigil_blob_length(picture->blob));
     g_string_append_printf(labels, "%s\n", line);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *append_visit(Export *self, const VigilValue *row, GString *tar) {
     g_autofree char *name = g_strdup_printf("%06d.jpg", ++self->count);
-    g_autofree char *crop_name = g_strconcat("crops/", name, NULL);
+    g_autofree char *crop_name = g_strconcat("crops/", name, nullptr);
     g_autofree char *box = vigil_value_json(&row[BOX]);
     g_autofree char *text = vigil_value_format(&row[PLATE]);
     g_autofree char *read = vigil_value_format(&row[ORIGINAL]);
     VIGIL_TRY(append_picture(tar, name, &row[FRAME],
                              json_pack("{sssss[{sososo*}]}", "file", name, "split", "train",
                                        "plates", "text", json_text(text), "read_as",
-                                       json_text(read), "box", json_loads(box, 0, NULL)),
+                                       json_text(read), "box", json_loads(box, 0, nullptr)),
                              self->scene_labels));
     return append_picture(
         tar, crop_name, &row[CROP],
@@ -168,7 +168,7 @@ static VigilError *next_files(void *data, GString *tar) {
         append_file(tar, "crops/SOURCE.md", source, sizeof source - 1);
         g_string_append_len(tar, end, sizeof end);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void free_export(void *data) {
@@ -180,7 +180,7 @@ static void free_export(void *data) {
 }
 
 VigilError *get_corrections(Request *request) {
-    g_autoptr(GHashTable) columns = NULL;
+    g_autoptr(GHashTable) columns = nullptr;
     VIGIL_TRY(store_columns(request, "visits", &columns));
     if (!g_hash_table_contains(columns, "original_plate"))
         return NOT_FOUND(request, "no plate has been corrected yet");
@@ -188,8 +188,8 @@ VigilError *get_corrections(Request *request) {
     VIGIL_TRY(store_query(request,
                           "SELECT plate, original_plate, box, frame, crop FROM visits "
                           "WHERE original_plate NOT NULL",
-                          NULL, 0, true, &rows));
-    const Export export = {rows, g_string_new(NULL), g_string_new(NULL)};
+                          nullptr, 0, true, &rows));
+    const Export export = {rows, g_string_new(nullptr), g_string_new(nullptr)};
     reply_header(request, "Content-Disposition", "attachment; filename=\"corrections.tar\"");
     return reply_stream(request, "application/x-tar",
                         (Producer){next_files, free_export, g_memdup2(&export, sizeof export)});

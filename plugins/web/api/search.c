@@ -39,6 +39,7 @@ static bool has(const Search *search, const char *column) {
 static void require(Search *search, const char *condition, const VigilValue *values) {
     g_string_append_printf(search->where, " AND %s", condition);
     for (const char *at = condition; (at = strchr(at, '?')); at++)
+        // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): it can't count the ?s of a literal
         search->parameters[search->count++] = *values++;
 }
 
@@ -53,14 +54,14 @@ static VigilError *require_plate(Search *search, const Request *request) {
     const char *part = request_parameter(request, "plate");
     const char *whole = request_parameter(request, "exact");
     if (!part && !whole)
-        return NULL;
+        return nullptr;
     g_autofree char *pattern = whole                ? g_strdup(whole)
                                : strpbrk(part, "*") ? g_strdup(part)
-                                                    : g_strconcat("*", part, "*", NULL);
-    VIGIL_TRY(vigil_archive_plate_search(search->table, pattern, whole != NULL, &search->plate));
+                                                    : g_strconcat("*", part, "*", nullptr);
+    VIGIL_TRY(vigil_archive_plate_search(search->table, pattern, whole != nullptr, &search->plate));
     g_string_append_printf(search->where, " AND %s",
                            has(search, "plate") ? search->plate.condition : "0");
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *require_time(Search *search, const Request *request, const char *name,
@@ -68,16 +69,16 @@ static VigilError *require_time(Search *search, const Request *request, const ch
     const char *text = request_parameter(request, name);
     VigilValue time = {VIGIL_TYPE_TIME};
     if (!text)
-        return NULL;
-    VIGIL_TRY(vigil_error_prefix(vigil_time_parse(text, NULL, &time.time), "%s", name));
+        return nullptr;
+    VIGIL_TRY(vigil_error_prefix(vigil_time_parse(text, nullptr, &time.time), "%s", name));
     require(search, condition, &time);
-    return NULL;
+    return nullptr;
 }
 
 /* A page ends at a time and a row, so the next is found by the index however deep it is. */
 static VigilError *require_cursor(Search *search, const char *cursor) {
     if (!cursor)
-        return NULL;
+        return nullptr;
     g_auto(GStrv) parts = g_strsplit(cursor, "_", 2);
     VigilValue values[] = {{VIGIL_TYPE_TIME}, {VIGIL_TYPE_TIME}, {VIGIL_TYPE_INT}};
     if (!parts[1])
@@ -86,7 +87,7 @@ static VigilError *require_cursor(Search *search, const char *cursor) {
         VIGIL_TRY(vigil_error_prefix(vigil_value_parse(parts[i / 2], values[i].type, &values[i]),
                                      "after"));
     require(search, "time <= ? AND (time < ? OR _rowid_ < ?)", values);
-    return NULL;
+    return nullptr;
 }
 
 /* The visits of a quiet list are looked up and sorted. A busy one, such as a list of residents,
@@ -95,10 +96,10 @@ static VigilError *require_list(Search *search, Request *request) {
     const char *list = request_parameter(request, "list");
     if (!list || !search->can_join_alerts) {
         require_equal(search, "list", list);
-        return NULL;
+        return nullptr;
     }
     const VigilValue values[] = {text_value(list), {VIGIL_TYPE_INT, .integer = BUSY_LIST_ALERTS}};
-    json_auto_t *beyond = NULL;
+    json_auto_t *beyond = nullptr;
     VIGIL_TRY(store_select(request, "SELECT 1 FROM alerts WHERE list = ? LIMIT 1 OFFSET ?", values,
                            2, &beyond));
     require(search,
@@ -106,14 +107,14 @@ static VigilError *require_list(Search *search, Request *request) {
                 ? "EXISTS (SELECT 1 FROM alerts WHERE visit = visits.id AND list = ?)"
                 : "id IN (SELECT visit FROM alerts WHERE list = ?)",
             values);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *begin_search(Request *request, const char *table, Search *search) {
     *search = (Search){table, .where = g_string_new("1")};
     VIGIL_TRY(store_columns(request, table, &search->columns));
     if (strcmp(table, "visits") == 0) {
-        g_autoptr(GHashTable) of_alerts = NULL;
+        g_autoptr(GHashTable) of_alerts = nullptr;
         VIGIL_TRY(store_columns(request, "alerts", &of_alerts));
         search->can_join_alerts = has(search, "id") && g_hash_table_contains(of_alerts, "visit") &&
                                   g_hash_table_contains(of_alerts, "list");
@@ -124,7 +125,7 @@ static VigilError *begin_search(Request *request, const char *table, Search *sea
         require_equal(search, plain[i], request_parameter(request, plain[i]));
     VIGIL_TRY(require_list(search, request));
     if (request_parameter(request, "open") && has(search, "acknowledged"))
-        require(search, "acknowledged IS NULL", NULL);
+        require(search, "acknowledged IS NULL", nullptr);
     VIGIL_TRY(require_time(search, request, "from", "time >= ?"));
     VIGIL_TRY(require_time(search, request, "until", "time < ?"));
     return require_cursor(search, request_parameter(request, "after"));
@@ -148,16 +149,16 @@ static VigilError *select_page(Request *request, const Search *search, int limit
 
 static VigilError *reply_page(Request *request, const char *table) {
     int limit = PAGE;
-    g_auto(Search) search = {0};
+    g_auto(Search) search = {};
     VIGIL_TRY(request_number(request, "limit", 1, MAX_PAGE, &limit));
     VIGIL_TRY(begin_search(request, table, &search));
-    json_t *rows = NULL;
+    json_t *rows = nullptr;
     if (has(&search, "time"))
         VIGIL_TRY(select_page(request, &search, limit, &rows));
     bool more = json_array_remove(rows, limit) == 0;
     json_t *page =
         json_pack("{sosO?}", table, rows ? rows : json_array(), "next",
-                  more ? json_object_get(json_array_get(rows, limit - 1), "cursor") : NULL);
+                  more ? json_object_get(json_array_get(rows, limit - 1), "cursor") : nullptr);
     for (size_t i = 0; i < json_array_size(rows); i++)
         json_object_del(json_array_get(rows, i), "cursor");
     return reply_json(request, page);
@@ -195,7 +196,7 @@ static VigilError *next_lines(void *data, GString *piece) {
             g_string_append(g_string_append(piece, cell), i + 1 < count ? "," : "\r\n");
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static void free_sheet(void *data) {
@@ -207,7 +208,7 @@ static VigilError *reply_csv(Request *request, const char *table) {
     static const char *const wanted[] = {
         "camera", "plate", "original_plate", "confidence",   "direction",  "zone",      "list",
         "entry",  "match", "note",           "acknowledged", "first_seen", "last_seen", "id"};
-    g_auto(Search) search = {0};
+    g_auto(Search) search = {};
     VIGIL_TRY(begin_search(request, table, &search));
     if (!has(&search, "time"))
         return NOT_FOUND(request, "the archive has no %s", table);
@@ -218,7 +219,7 @@ static VigilError *reply_csv(Request *request, const char *table) {
     }
     g_string_append_printf(sql, "%s FROM %s WHERE %s " NEWEST_FIRST,
                            search.can_join_alerts ? LISTS_COLUMN : "", table, search.where->str);
-    Sheet sheet = {0};
+    Sheet sheet = {};
     VIGIL_TRY(store_query(request, sql->str, search.parameters, search.count, true, &sheet.rows));
     g_autofree char *disposition = g_strdup_printf("attachment; filename=\"%s.csv\"", table);
     reply_header(request, "Content-Disposition", disposition);
@@ -239,10 +240,10 @@ static VigilError *add_choices(Request *request, const char *table, const char *
                                json_t *choices) {
     json_t *values = json_array();
     json_object_set_new(choices, column, values);
-    g_autoptr(GHashTable) columns = NULL;
+    g_autoptr(GHashTable) columns = nullptr;
     VIGIL_TRY(store_columns(request, table, &columns));
     if (!g_hash_table_contains(columns, column))
-        return NULL;
+        return nullptr;
     g_autofree char *sql =
         strcmp(column, "camera") == 0
             ? g_strdup_printf("WITH RECURSIVE seen(value) AS (SELECT min(camera) FROM visits UNION "
@@ -253,11 +254,11 @@ static VigilError *add_choices(Request *request, const char *table, const char *
             : g_strdup_printf("SELECT DISTINCT value FROM (SELECT \"%s\" AS value FROM %s ORDER BY "
                               "_rowid_ DESC LIMIT %d) WHERE value NOT NULL ORDER BY 1",
                               column, table, CHOICE_SAMPLE);
-    json_auto_t *rows = NULL;
-    VIGIL_TRY(store_select(request, sql, NULL, 0, &rows));
+    json_auto_t *rows = nullptr;
+    VIGIL_TRY(store_select(request, sql, nullptr, 0, &rows));
     for (size_t i = 0; i < json_array_size(rows); i++)
         json_array_append(values, json_object_get(json_array_get(rows, i), "value"));
-    return NULL;
+    return nullptr;
 }
 
 VigilError *get_choices(Request *request) {
@@ -265,7 +266,7 @@ VigilError *get_choices(Request *request) {
     VIGIL_TRY(add_choices(request, "visits", "camera", choices));
     VIGIL_TRY(add_choices(request, "visits", "direction", choices));
     VIGIL_TRY(add_choices(request, "alerts", "list", choices));
-    g_autoptr(GHashTable) columns = NULL;
+    g_autoptr(GHashTable) columns = nullptr;
     VIGIL_TRY(store_columns(request, "visits", &columns));
     json_object_set_new(choices, "corrections",
                         json_boolean(g_hash_table_contains(columns, "original_plate")));

@@ -7,9 +7,9 @@ VigilError *get_health(Request *request) {
 
 VigilError *get_site(Request *request) {
     const Site *site = request->site;
-    return reply_json(request,
-                      json_pack("{sbsbsb}", "live", site->pipeline != NULL, "archive",
-                                site->archive_folder != NULL, "zones", site->zones_file != NULL));
+    return reply_json(request, json_pack("{sbsbsb}", "live", site->pipeline != nullptr, "archive",
+                                         site->archive_folder != nullptr, "zones",
+                                         site->zones_file != nullptr));
 }
 
 static json_t *describe_stage(const VigilStageStatus *stage) {
@@ -30,7 +30,7 @@ static json_t *describe_stage(const VigilStageStatus *stage) {
 
 /* Owned. With no pipeline, its lists are empty. */
 static json_t *describe_pipeline(Site *site) {
-    g_autoptr(VigilStatus) owned = site->pipeline ? vigil_pipeline_status(site->pipeline) : NULL;
+    g_autoptr(VigilStatus) owned = site->pipeline ? vigil_pipeline_status(site->pipeline) : nullptr;
     static const VigilStatus none;
     const VigilStatus *status = owned ? owned : &none;
     json_t *stages = json_array();
@@ -53,9 +53,9 @@ typedef struct {
 } Metric;
 
 static const Metric metrics[] = {
-    {"uptime_seconds", NULL, "seconds", "Time since the pipeline started"},
-    {"frames_total", NULL, "frames", "Frames that entered"},
-    {"in_flight_bytes", NULL, "bytes_in_flight", "Bytes of the frames being worked on"},
+    {"uptime_seconds", nullptr, "seconds", "Time since the pipeline started"},
+    {"frames_total", nullptr, "frames", "Frames that entered"},
+    {"in_flight_bytes", nullptr, "bytes_in_flight", "Bytes of the frames being worked on"},
     {"stage_received_total", "stages", "received", "Tuples that reached a stage"},
     {"stage_emitted_total", "stages", "emitted", "Tuples that left a stage"},
     {"stage_discarded_total", "stages", "discarded", "Tuples that a stage discarded"},
@@ -88,12 +88,12 @@ static void append_sample(GString *text, const Metric *metric, const json_t *ite
 
 VigilError *get_metrics(Request *request) {
     json_auto_t *pipeline = describe_pipeline(request->site);
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
     for (const Metric *metric = metrics; metric < metrics + G_N_ELEMENTS(metrics); metric++) {
         g_string_append_printf(text, "# HELP vigil_%s %s\n# TYPE vigil_%s %s\n", metric->name,
                                metric->help, metric->name,
                                g_str_has_suffix(metric->name, "_total") ? "counter" : "gauge");
-        const json_t *items = metric->list ? json_object_get(pipeline, metric->list) : NULL;
+        const json_t *items = metric->list ? json_object_get(pipeline, metric->list) : nullptr;
         if (!items)
             append_sample(text, metric, pipeline);
         for (size_t i = 0; i < json_array_size(items); i++)

@@ -35,7 +35,7 @@ static ListFile *find_file(const GPtrArray *files, const char *name) {
         if (strcmp(((ListFile *)files->pdata[i])->name, name) == 0)
             return files->pdata[i];
     }
-    return NULL;
+    return nullptr;
 }
 
 GPtrArray *watchlist_files_new(const VigilNode *files) {
@@ -56,22 +56,22 @@ GPtrArray *watchlist_files_new(const VigilNode *files) {
 
 static VigilError *named_file(Request *request, ListFile **file) {
     *file = find_file(((Site *)request->site)->watchlists, request->arguments->pdata[0]);
-    return *file ? NULL : NOT_FOUND(request, "no such watchlist");
+    return *file ? nullptr : NOT_FOUND(request, "no such watchlist");
 }
 
 /* `*list` is owned. */
 static VigilError *load(ListFile *file, VigilWatchlist **list) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&file->lock);
-    struct stat now = {0};
+    [[maybe_unused]] g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&file->lock);
+    struct stat now = {};
     if (stat(file->path, &now) != 0 || now.st_ino != file->status.st_ino ||
         now.st_size != file->status.st_size || now.st_ctime != file->status.st_ctime ||
         now.st_ctim.tv_nsec != file->status.st_ctim.tv_nsec)
         g_clear_pointer(&file->loaded, vigil_watchlist_unref);
     file->status = now;
     if (!file->loaded)
-        VIGIL_TRY(vigil_watchlist_load(file->path, NULL, &file->loaded));
+        VIGIL_TRY(vigil_watchlist_load(file->path, nullptr, &file->loaded));
     *list = vigil_watchlist_ref(file->loaded);
-    return NULL;
+    return nullptr;
 }
 
 static json_t *describe_list(const char *name, const VigilWatchlist *list) {
@@ -90,7 +90,7 @@ VigilError *get_watchlists(Request *request) {
     json_t *lists = json_array();
     for (guint i = 0; i < site->watchlists->len; i++) {
         ListFile *file = site->watchlists->pdata[i];
-        g_autoptr(VigilWatchlist) list = NULL;
+        g_autoptr(VigilWatchlist) list = nullptr;
         VigilError *error = load(file, &list);
         json_array_append_new(lists, error ? json_pack("{soss}", "name", json_text(file->name),
                                                        "error", vigil_error_message(error))
@@ -101,7 +101,7 @@ VigilError *get_watchlists(Request *request) {
 }
 
 static json_t *describe_entry(const VigilListInfo *info, const VigilListEntry *entry) {
-    json_t *details = json_loads(entry->details, 0, NULL);
+    json_t *details = json_loads(entry->details, 0, nullptr);
     for (int i = 0; i < info->column_count; i++) {
         if (i == info->from_column || i == info->until_column) /* these have keys of their own */
             json_object_del(details, info->columns[i]);
@@ -143,7 +143,7 @@ static void add_entries(json_t *page, const VigilWatchlist *list, const char *wa
 VigilError *get_entries(Request *request) {
     ListFile *file;
     int start = 0, limit = PAGE;
-    g_autoptr(VigilWatchlist) list = NULL;
+    g_autoptr(VigilWatchlist) list = nullptr;
     VIGIL_TRY(named_file(request, &file));
     VIGIL_TRY(request_number(request, "after", 0, G_MAXINT, &start));
     VIGIL_TRY(request_number(request, "limit", 1, MAX_PAGE, &limit));
@@ -165,7 +165,7 @@ static VigilError *read_cells(Request *request, const char ***cells) {
         *next++ = column;
         *next++ = json_string_value(value);
     }
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *reply_changed(Request *request, int count) {
@@ -174,7 +174,7 @@ static VigilError *reply_changed(Request *request, int count) {
 
 VigilError *post_entry(Request *request) {
     ListFile *file;
-    g_autofree const char **cells = NULL;
+    g_autofree const char **cells = nullptr;
     VIGIL_TRY(named_file(request, &file));
     VIGIL_TRY(read_cells(request, &cells));
     VIGIL_TRY(vigil_watchlist_add(file->path, cells));
@@ -188,17 +188,17 @@ static VigilError *named_entry(Request *request, ListFile **file, int *line, con
     gint64 number;
     *plate = request_parameter(request, "plate");
     if (!*plate ||
-        !g_ascii_string_to_signed(request->arguments->pdata[1], 10, 1, G_MAXINT, &number, NULL))
+        !g_ascii_string_to_signed(request->arguments->pdata[1], 10, 1, G_MAXINT, &number, nullptr))
         return vigil_error_new("name the entry as entries/LINE?plate=PLATE");
     *line = (int)number;
-    return NULL;
+    return nullptr;
 }
 
 VigilError *put_entry(Request *request) {
     ListFile *file;
     int line = 0;
-    const char *plate = NULL;
-    g_autofree const char **cells = NULL;
+    const char *plate = nullptr;
+    g_autofree const char **cells = nullptr;
     VIGIL_TRY(named_entry(request, &file, &line, &plate));
     VIGIL_TRY(read_cells(request, &cells));
     VIGIL_TRY(vigil_watchlist_edit(file->path, line, plate, cells));
@@ -208,7 +208,7 @@ VigilError *put_entry(Request *request) {
 VigilError *delete_entry(Request *request) {
     ListFile *file;
     int line = 0;
-    const char *plate = NULL;
+    const char *plate = nullptr;
     VIGIL_TRY(named_entry(request, &file, &line, &plate));
     VIGIL_TRY(vigil_watchlist_remove(file->path, line, plate));
     return reply_changed(request, 1);
@@ -224,24 +224,24 @@ static VigilError *read_upload(Request *request, VigilWatchlist **upload) {
         format.dates = VIGIL_DATES_MONTH_FIRST;
     else if (dates)
         return vigil_error_new("dates: give day_first or month_first");
-    if (!g_utf8_validate_len(request->body->str, request->body->len, NULL))
+    if (!g_utf8_validate_len(request->body->str, request->body->len, nullptr))
         return vigil_error_new("this is not UTF-8 text; save the file as CSV UTF-8");
     return vigil_watchlist_parse("upload", request->body->str, &format, upload);
 }
 
 VigilError *post_preview(Request *request) {
     ListFile *file;
-    g_autoptr(VigilWatchlist) upload = NULL;
+    g_autoptr(VigilWatchlist) upload = nullptr;
     VIGIL_TRY(named_file(request, &file));
     VIGIL_TRY(read_upload(request, &upload));
     json_t *preview = describe_list(file->name, upload);
-    add_entries(preview, upload, NULL, 0, PREVIEW_ROWS);
+    add_entries(preview, upload, nullptr, 0, PREVIEW_ROWS);
     return reply_json(request, preview);
 }
 
 VigilError *post_import(Request *request) {
     ListFile *file;
-    g_autoptr(VigilWatchlist) upload = NULL;
+    g_autoptr(VigilWatchlist) upload = nullptr;
     int added;
     VIGIL_TRY(named_file(request, &file));
     VIGIL_TRY(read_upload(request, &upload));

@@ -54,7 +54,7 @@ void access_free(Access *access) {
 /* Another site can point a name of its own at 127.0.0.1, and then counts as this site. */
 static bool is_local_host(const char *header) {
     g_autoptr(GSocketConnectable) parsed =
-        header ? g_network_address_parse(header, 80, NULL) : NULL;
+        header ? g_network_address_parse(header, 80, nullptr) : nullptr;
     if (!parsed)
         return false;
     g_autofree char *name =
@@ -87,20 +87,20 @@ static bool is_secret(const char *given, const char *secret) {
     return difference == 0;
 }
 
-/* Owned, or NULL. Cameras can send only Basic, whose password is then the token. */
+/* Owned, or nullptr. Cameras can send only Basic, whose password is then the token. */
 static char *shown_token(const Request *request) {
     const char *header = request_header(request, "Authorization");
     if (header && g_ascii_strncasecmp(header, "Bearer ", 7) == 0)
         return g_strstrip(g_strdup(header + 7));
     if (!header || g_ascii_strncasecmp(header, "Basic ", 6) != 0)
-        return NULL;
+        return nullptr;
     gsize length;
     g_autofree char *pair = (char *)g_base64_decode(header + 6, &length);
-    const char *colon = length ? memchr(pair, ':', length) : NULL;
-    return colon ? g_strndup(colon + 1, pair + length - colon - 1) : NULL;
+    const char *colon = length ? memchr(pair, ':', length) : nullptr;
+    return colon ? g_strndup(colon + 1, pair + length - colon - 1) : nullptr;
 }
 
-/* Owned, or NULL. */
+/* Owned, or nullptr. */
 static char *shown_cookie(const Access *self, const Request *request) {
     const char *header = request_header(request, "Cookie");
     GHashTable *cookies = soup_header_parse_semi_param_list(header ? header : "");
@@ -122,10 +122,10 @@ static gboolean has_lapsed(void *peer, void *guesses, void *unused) {
 
 /* A peer that is shut out is not told whether its token is right, or it could go on guessing. */
 static VigilError *check_guesses(Access *self, Request *request, const char *peer) {
-    g_hash_table_foreach_remove(self->guessers, has_lapsed, NULL);
+    g_hash_table_foreach_remove(self->guessers, has_lapsed, nullptr);
     const Guesses *guesses = g_hash_table_lookup(self->guessers, peer);
     if (guesses ? guesses->count < MAX_GUESSES : g_hash_table_size(self->guessers) < MAX_GUESSERS)
-        return NULL;
+        return nullptr;
     reply_header(request, "Retry-After", "60");
     return request_fail(request, 429, vigil_error_new("too many wrong tokens; wait a minute"));
 }
@@ -140,7 +140,7 @@ static void count_guess(Access *self, const char *peer) {
 }
 
 static VigilError *check_token(Access *self, Request *request) {
-    bool from_page = request_header(request, "X-Vigil-Page") != NULL;
+    bool from_page = request_header(request, "X-Vigil-Page") != nullptr;
     g_autofree char *token = shown_token(request);
     g_autofree char *cookie = shown_cookie(self, request);
     if (token || cookie) {
@@ -151,7 +151,7 @@ static VigilError *check_token(Access *self, Request *request) {
         if (right ? from_page : !token)
             set_cookie(self, request, right);
         if (right)
-            return NULL;
+            return nullptr;
         count_guess(self, peer);
     }
     /* Cameras wait for Basic to be offered; a browser would answer it with a dialog of its own. */
@@ -171,7 +171,7 @@ VigilError *access_check(Access *access, Request *request, bool needs_token) {
     if (method != SOUP_METHOD_GET && method != SOUP_METHOD_HEAD && is_cross_site(request))
         return request_fail(request, SOUP_STATUS_FORBIDDEN,
                             vigil_error_new("other sites can change nothing here"));
-    return needs_token && access->token ? check_token(access, request) : NULL;
+    return needs_token && access->token ? check_token(access, request) : nullptr;
 }
 
 static VigilError *make_token(const char *path) {
@@ -180,23 +180,23 @@ static VigilError *make_token(const char *path) {
     if (getrandom(bytes, sizeof bytes, 0) != sizeof bytes || g_mkdir_with_parents(folder, 0700))
         return vigil_error_new("%s: %s; give a token yourself", path, g_strerror(errno));
     g_autofree char *token = g_base64_encode(bytes, sizeof bytes);
-    g_autofree char *line = g_strconcat(g_strdelimit(token, "+/", 'x'), "\n", NULL);
-    g_autoptr(GError) failure = NULL;
+    g_autofree char *line = g_strconcat(g_strdelimit(token, "+/", 'x'), "\n", nullptr);
+    g_autoptr(GError) failure = nullptr;
     if (!g_file_set_contents_full(path, line, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, &failure))
         return vigil_error_new("%s; give a token yourself", failure->message);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *access_stored_token(const char *purpose, char **token, char **path) {
     g_autofree char *file = g_strdup_printf("%s/vigil/%s-token", g_get_user_state_dir(), purpose);
     if (!g_file_test(file, G_FILE_TEST_EXISTS))
         VIGIL_TRY(make_token(file));
-    g_autofree char *text = NULL;
-    VIGIL_TRY(vigil_text_load(file, 4096, &text, NULL));
+    g_autofree char *text = nullptr;
+    VIGIL_TRY(vigil_text_load(file, 4096, &text, nullptr));
     if (!*g_strstrip(text))
         return vigil_error_new("%s: the file is empty; delete it to get a new token", file);
     vigil_secret_add(text);
     *token = g_steal_pointer(&text);
     *path = g_steal_pointer(&file);
-    return NULL;
+    return nullptr;
 }

@@ -6,7 +6,7 @@
 
 typedef struct Access Access;
 
-/* Owned. With a NULL `token` none is asked for. */
+/* Owned. With a nullptr `token` none is asked for. */
 Access *access_new(const char *token, bool on_loopback, bool tls, unsigned port);
 void access_free(Access *access);
 

@@ -4,7 +4,7 @@
 
 #include "listener.h"
 
-#define HANDLER_THREADS 8
+constexpr int HANDLER_THREADS = 8;
 #define EXCHANGE_KEY "vigil-exchange"
 
 /* It belongs to its message, of which a job on the pool holds a reference. */
@@ -41,7 +41,7 @@ static bool fits(const char *pattern, const char *path, GPtrArray *arguments) {
             continue;
         }
         const char *end = path + strcspn(path, "/");
-        char *argument = end > path ? g_uri_unescape_segment(path, end, NULL) : NULL;
+        char *argument = end > path ? g_uri_unescape_segment(path, end, nullptr) : nullptr;
         if (!argument)
             return false;
         g_ptr_array_add(arguments, argument);
@@ -54,13 +54,13 @@ static VigilError *find_route(Exchange *self) {
     Request *request = &self->request;
     const char *path = g_uri_get_path(soup_server_message_get_uri(request->message));
     const char *method = soup_server_message_get_method(request->message);
-    g_autoptr(GString) allowed = g_string_new(NULL);
+    g_autoptr(GString) allowed = g_string_new(nullptr);
     for (const Route *route = self->all->routes; route->path; route++) {
         if (!fits(route->path, path, request->arguments))
             continue;
         if (strcmp(route->method, method == SOUP_METHOD_HEAD ? "GET" : method) == 0) {
             self->route = route;
-            return NULL;
+            return nullptr;
         }
         g_string_append_printf(allowed, "%s%s", allowed->len ? ", " : "", route->method);
     }
@@ -73,7 +73,7 @@ static VigilError *find_route(Exchange *self) {
 
 static VigilError *check_size(Exchange *self, goffset size) {
     if (size <= (goffset)self->route->body_kib << 10)
-        return NULL;
+        return nullptr;
     return request_fail(
         &self->request, SOUP_STATUS_REQUEST_ENTITY_TOO_LARGE,
         vigil_error_new("the body is larger than the limit of %d KiB", self->route->body_kib));
@@ -101,7 +101,7 @@ static void begin_reply(Exchange *self) {
         reply_json(request, json_pack("{ss}", "error", vigil_error_message(self->error)));
     }
     soup_server_message_set_status(request->message,
-                                   request->status ? request->status : SOUP_STATUS_OK, NULL);
+                                   request->status ? request->status : SOUP_STATUS_OK, nullptr);
     if (request->content) {
         soup_message_headers_set_content_length(headers,
                                                 (goffset)g_bytes_get_size(request->content));
@@ -182,14 +182,14 @@ static void work(void *data, void *unused) {
         self->error = request_fail(
             request, SOUP_STATUS_INTERNAL_SERVER_ERROR,
             request->producer.next(request->producer.data, g_string_truncate(self->piece, 0)));
-    exchanges_defer(self->all, resume, self, NULL);
+    exchanges_defer(self->all, resume, self, nullptr);
 }
 
 static void hand_over(Exchange *self) {
     if (!self->all->pool)
         return;
     soup_server_message_pause(g_object_ref(self->request.message));
-    g_thread_pool_push(self->all->pool, self, NULL);
+    g_thread_pool_push(self->all->pool, self, nullptr);
 }
 
 static void on_piece_written(SoupServerMessage *message, Exchange *self) {
@@ -204,7 +204,7 @@ static void on_end(SoupServerMessage *message, Exchange *self) {
 static void on_request(SoupServer *soup, SoupServerMessage *message, const char *path,
                        GHashTable *query, void *data) {
     Exchange *self = g_object_get_data(G_OBJECT(message), EXCHANGE_KEY);
-    self->request.query = query ? g_hash_table_ref(query) : NULL;
+    self->request.query = query ? g_hash_table_ref(query) : nullptr;
     if (self->route->handle)
         hand_over(self);
     else
@@ -215,9 +215,9 @@ static void on_start(SoupServer *soup, SoupServerMessage *message, Exchanges *al
     Exchange *self = g_new(Exchange, 1);
     *self = (Exchange){
         .request = {all->site, message, g_ptr_array_new_with_free_func(g_free),
-                    .body = g_string_new(NULL)},
+                    .body = g_string_new(nullptr)},
         .all = all,
-        .piece = g_string_new(NULL),
+        .piece = g_string_new(nullptr),
     };
     g_object_set_data_full(G_OBJECT(message), EXCHANGE_KEY, self, free_exchange);
     g_signal_connect(message, "got-headers", G_CALLBACK(on_headers), self);
@@ -228,9 +228,9 @@ static void on_start(SoupServer *soup, SoupServerMessage *message, Exchanges *al
 }
 
 void exchanges_start(Exchanges *exchanges, SoupServer *soup) {
-    exchanges->pool = g_thread_pool_new(work, NULL, HANDLER_THREADS, FALSE, NULL);
+    exchanges->pool = g_thread_pool_new(work, nullptr, HANDLER_THREADS, FALSE, nullptr);
     g_signal_connect(soup, "request-started", G_CALLBACK(on_start), exchanges);
-    soup_server_add_handler(soup, NULL, on_request, NULL, NULL);
+    soup_server_add_handler(soup, nullptr, on_request, nullptr, nullptr);
 }
 
 void exchanges_stop(Exchanges *exchanges) {

@@ -11,7 +11,7 @@ typedef struct {
     void *site;
     Access *access;
     GMainContext *context;
-    GThreadPool *pool; /* NULL once stopped */
+    GThreadPool *pool; /* nullptr once stopped */
     Subscribers subscribers;
 } Exchanges;
 

@@ -26,12 +26,13 @@ VigilError *listener_parse(const char *text, GInetSocketAddress **address) {
     bool is_local = !*host || g_ascii_strcasecmp(host, "localhost") == 0;
     g_autoptr(GInetAddress) inet = g_inet_address_new_from_string(is_local ? "127.0.0.1" : host);
     guint64 port;
-    if (!inet || !g_ascii_string_to_unsigned(colon ? colon + 1 : text, 10, 0, 65535, &port, NULL))
+    if (!inet ||
+        !g_ascii_string_to_unsigned(colon ? colon + 1 : text, 10, 0, 65535, &port, nullptr))
         return vigil_error_new("'%s' is not [ADDRESS:]PORT; write 8080, or 0.0.0.0:8080 to let "
                                "other machines in",
                                text);
     *address = G_INET_SOCKET_ADDRESS(g_inet_socket_address_new(inet, port));
-    return NULL;
+    return nullptr;
 }
 
 char *peer_name(GSocketAddress *remote) {
@@ -62,8 +63,8 @@ static gboolean on_connection(GSocketService *service, GSocketConnection *connec
                               GObject *source, void *data) {
     Listener *self = data;
     GSocket *socket = g_socket_connection_get_socket(connection);
-    g_autoptr(GSocketAddress) local = g_socket_get_local_address(socket, NULL);
-    g_autoptr(GSocketAddress) peer = g_socket_get_remote_address(socket, NULL);
+    g_autoptr(GSocketAddress) local = g_socket_get_local_address(socket, nullptr);
+    g_autoptr(GSocketAddress) peer = g_socket_get_remote_address(socket, nullptr);
     if (!local || !peer)
         return TRUE;
     GInetAddress *inet = g_inet_socket_address_get_address(G_INET_SOCKET_ADDRESS(peer));
@@ -72,35 +73,35 @@ static gboolean on_connection(GSocketService *service, GSocketConnection *connec
         return TRUE;
     g_autoptr(GIOStream) stream =
         self->certificate
-            ? g_tls_server_connection_new(G_IO_STREAM(connection), self->certificate, NULL)
+            ? g_tls_server_connection_new(G_IO_STREAM(connection), self->certificate, nullptr)
             : g_object_ref(G_IO_STREAM(connection));
     if (!stream)
         return TRUE;
     g_socket_set_timeout(socket, SILENT_SECONDS);
-    g_socket_set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1, NULL);
+    g_socket_set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1, nullptr);
     g_hash_table_insert(self->open, g_object_ref(socket), g_steal_pointer(&name));
     /* Its address is all that a message can tell of a connection that libsoup did not accept. The
      * socket owns `peer`, so this is a copy. */
     g_autoptr(GSocketAddress) remote = g_inet_socket_address_new(inet, 0);
     g_object_set_data_full(G_OBJECT(remote), SOCKET_KEY, g_object_ref(socket), g_object_unref);
-    soup_server_accept_iostream(self->server, stream, local, remote, NULL);
+    soup_server_accept_iostream(self->server, stream, local, remote, nullptr);
     return TRUE;
 }
 
 void listener_hang_up(SoupServerMessage *message) {
     GSocketAddress *remote = soup_server_message_get_remote_address(message);
     if (remote)
-        g_socket_shutdown(g_object_get_data(G_OBJECT(remote), SOCKET_KEY), TRUE, TRUE, NULL);
+        g_socket_shutdown(g_object_get_data(G_OBJECT(remote), SOCKET_KEY), TRUE, TRUE, nullptr);
 }
 
 VigilError *listener_start(GInetSocketAddress *address, GTlsCertificate *certificate,
                            SoupServer *server, Listener **listener) {
     g_autoptr(GSocketService) service = g_socket_service_new();
-    g_autoptr(GSocketAddress) bound = NULL;
-    g_autoptr(GError) failure = NULL;
+    g_autoptr(GSocketAddress) bound = nullptr;
+    g_autoptr(GError) failure = nullptr;
     g_socket_listener_set_backlog(G_SOCKET_LISTENER(service), MAX_CONNECTIONS);
     if (!g_socket_listener_add_address(G_SOCKET_LISTENER(service), G_SOCKET_ADDRESS(address),
-                                       G_SOCKET_TYPE_STREAM, G_SOCKET_PROTOCOL_TCP, NULL, &bound,
+                                       G_SOCKET_TYPE_STREAM, G_SOCKET_PROTOCOL_TCP, nullptr, &bound,
                                        &failure))
         return vigil_error_new("can't listen on port %u: %s",
                                g_inet_socket_address_get_port(address), failure->message);
@@ -109,11 +110,11 @@ VigilError *listener_start(GInetSocketAddress *address, GTlsCertificate *certifi
         .service = g_steal_pointer(&service),
         .certificate = certificate,
         .server = server,
-        .open = g_hash_table_new_full(NULL, NULL, g_object_unref, g_free),
+        .open = g_hash_table_new_full(nullptr, nullptr, g_object_unref, g_free),
         .port = g_inet_socket_address_get_port(G_INET_SOCKET_ADDRESS(bound)),
     };
     g_signal_connect(self->service, "incoming", G_CALLBACK(on_connection), self);
-    return NULL;
+    return nullptr;
 }
 
 void listener_free(Listener *listener) {

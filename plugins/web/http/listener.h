@@ -11,7 +11,7 @@ typedef struct Listener Listener;
 /* `*address` is owned. Reads "[ADDRESS:]PORT"; with no address it is loopback. */
 VigilError *listener_parse(const char *text, GInetSocketAddress **address);
 
-/* `*listener` is owned, and runs on the thread-default context. `certificate` may be NULL. */
+/* `*listener` is owned, and runs on the thread-default context. `certificate` may be nullptr. */
 VigilError *listener_start(GInetSocketAddress *address, GTlsCertificate *certificate,
                            SoupServer *server, Listener **listener);
 void listener_free(Listener *listener);

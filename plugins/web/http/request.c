@@ -1,18 +1,18 @@
 #include "request.h"
 
 const char *request_parameter(const Request *request, const char *name) {
-    const char *value = request->query ? g_hash_table_lookup(request->query, name) : NULL;
-    return value && *value ? value : NULL;
+    const char *value = request->query ? g_hash_table_lookup(request->query, name) : nullptr;
+    return value && *value ? value : nullptr;
 }
 
 VigilError *request_number(const Request *request, const char *name, int min, int max,
                            int *number) {
     const char *text = request_parameter(request, name);
     gint64 value = *number;
-    if (text && !g_ascii_string_to_signed(text, 10, min, max, &value, NULL))
+    if (text && !g_ascii_string_to_signed(text, 10, min, max, &value, nullptr))
         return vigil_error_new("%s: give a whole number from %d to %d", name, min, max);
     *number = (int)value;
-    return NULL;
+    return nullptr;
 }
 
 const char *request_header(const Request *request, const char *name) {
@@ -26,7 +26,7 @@ VigilError *request_read_json(Request *request) {
     if (!json_is_object(request->json))
         return vigil_error_new("the body must be a JSON object%s%s", request->json ? "" : ": ",
                                request->json ? "" : problem.text);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *request_fail(Request *request, unsigned status, VigilError *error) {
@@ -53,7 +53,7 @@ VigilError *reply_bytes(Request *request, const char *type, GBytes *content) {
     reply_header(request, "Content-Type", type);
     g_bytes_unref(request->content);
     request->content = content;
-    return NULL;
+    return nullptr;
 }
 
 VigilError *reply_json(Request *request, json_t *json) {
@@ -65,7 +65,7 @@ VigilError *reply_json(Request *request, json_t *json) {
 VigilError *reply_stream(Request *request, const char *type, Producer producer) {
     reply_header(request, "Content-Type", type);
     request->producer = producer;
-    return NULL;
+    return nullptr;
 }
 
 json_t *json_text(const char *text) {

@@ -15,7 +15,7 @@ typedef VigilError *(*Handler)(Request *request);
 typedef struct {
     const char *method;
     const char *path; /* each `*` takes one part, which goes in `arguments` */
-    Handler handle;   /* NULL for the stream of events */
+    Handler handle;   /* nullptr for the stream of events */
     int body_kib;     /* the largest body that it takes */
     bool public;      /* needs no token */
 } Route;
@@ -40,19 +40,19 @@ struct Request {
     Producer producer;
 };
 
-/* Borrowed. NULL if it is absent or empty. */
+/* Borrowed. nullptr if it is absent or empty. */
 const char *request_parameter(const Request *request, const char *name);
 
 /* Leaves `*number` as it is if the parameter is not given. */
 VigilError *request_number(const Request *request, const char *name, int min, int max, int *number);
 
-/* Borrowed, or NULL. */
+/* Borrowed, or nullptr. */
 const char *request_header(const Request *request, const char *name);
 
 /* Parses the body, an object, into `request->json`. */
 VigilError *request_read_json(Request *request);
 
-/* Takes and returns `error`, which will be sent with `status`. NULL stays NULL. */
+/* Takes and returns `error`, which will be sent with `status`. nullptr stays nullptr. */
 VigilError *request_fail(Request *request, unsigned status, VigilError *error);
 
 void reply_header(Request *request, const char *name, const char *value);
@@ -60,12 +60,12 @@ void reply_header(Request *request, const char *name, const char *value);
 /* Sets the reply's tag. True if the client has this version, so that there is no more to do. */
 bool reply_is_unchanged(Request *request, const char *tag);
 
-/* These take their content, and return NULL so that a handler can end with them. */
+/* These take their content, and return nullptr so that a handler can end with them. */
 VigilError *reply_bytes(Request *request, const char *type, GBytes *content);
 VigilError *reply_json(Request *request, json_t *json);
 VigilError *reply_stream(Request *request, const char *type, Producer producer);
 
-/* Owned: a JSON string, whatever bytes `text` holds; null for NULL. */
+/* Owned: a JSON string, whatever bytes `text` holds; null for nullptr. */
 json_t *json_text(const char *text);
 
 #endif

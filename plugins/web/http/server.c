@@ -3,7 +3,7 @@
 #include "exchange.h"
 #include "listener.h"
 
-#define MIN_TOKEN_LENGTH 8
+constexpr int MIN_TOKEN_LENGTH = 8;
 
 struct Server {
     Exchanges exchanges;
@@ -14,20 +14,20 @@ struct Server {
     int stopping; /* atomic */
 };
 
-/* `*certificate` is owned, and NULL if none is asked for. */
+/* `*certificate` is owned, and nullptr if none is asked for. */
 static VigilError *load_certificate(const Endpoint *endpoint, GTlsCertificate **certificate) {
     const char *file = endpoint->tls_certificate, *key = endpoint->tls_key;
     if (!file)
-        return key ? vigil_error_new("tls_key needs tls_certificate") : NULL;
+        return key ? vigil_error_new("tls_key needs tls_certificate") : nullptr;
     if (!g_tls_backend_supports_tls(g_tls_backend_get_default()))
         return vigil_error_new("TLS needs the package glib-networking");
-    g_autoptr(GError) failure = NULL;
+    g_autoptr(GError) failure = nullptr;
     *certificate = g_tls_certificate_new_from_files(file, key ? key : file, &failure);
-    return failure ? vigil_error_new("%s: %s", file, failure->message) : NULL;
+    return failure ? vigil_error_new("%s: %s", file, failure->message) : nullptr;
 }
 
 VigilError *endpoint_check(const Endpoint *endpoint, VigilStage *stage) {
-    g_autoptr(GInetSocketAddress) address = NULL;
+    g_autoptr(GInetSocketAddress) address = nullptr;
     VIGIL_TRY(vigil_stage_blame(stage, "listen", listener_parse(endpoint->listen, &address)));
     const char *token = endpoint->token;
     if (token && (strlen(token) < MIN_TOKEN_LENGTH ||
@@ -35,7 +35,7 @@ VigilError *endpoint_check(const Endpoint *endpoint, VigilStage *stage) {
         return vigil_stage_blame(
             stage, "token",
             vigil_error_new("a token is at least %d plain ASCII characters", MIN_TOKEN_LENGTH));
-    g_autoptr(GTlsCertificate) certificate = NULL;
+    g_autoptr(GTlsCertificate) certificate = nullptr;
     return vigil_stage_blame(stage, "tls_certificate", load_certificate(endpoint, &certificate));
 }
 
@@ -43,28 +43,29 @@ static void announce(const Server *self, const char *purpose, GInetAddress *addr
                      const char *token_file) {
     g_autofree char *host = g_inet_address_get_is_any(address) ? g_strdup(g_get_host_name())
                                                                : g_inet_address_to_string(address);
-    g_autofree char *url = g_uri_join(G_URI_FLAGS_NONE, self->certificate ? "https" : "http", NULL,
-                                      host, (int)listener_port(self->listener), "/", NULL, NULL);
+    g_autofree char *url =
+        g_uri_join(G_URI_FLAGS_NONE, self->certificate ? "https" : "http", nullptr, host,
+                   (int)listener_port(self->listener), "/", nullptr, nullptr);
     vigil_log(VIGIL_LOG_INFO, "%s: listening on %s", purpose, url);
     if (token_file)
         vigil_log(VIGIL_LOG_INFO, "%s: it asks for the token in %s", purpose, token_file);
 }
 
 static VigilError *open_endpoint(Server *self, const Endpoint *endpoint, const char *purpose) {
-    g_autoptr(GInetSocketAddress) address = NULL;
+    g_autoptr(GInetSocketAddress) address = nullptr;
     VIGIL_TRY(listener_parse(endpoint->listen, &address));
     VIGIL_TRY(load_certificate(endpoint, &self->certificate));
     GInetAddress *inet = g_inet_socket_address_get_address(address);
     bool on_loopback = g_inet_address_get_is_loopback(inet);
     g_autofree char *token = g_strdup(endpoint->token);
-    g_autofree char *token_file = NULL;
+    g_autofree char *token_file = nullptr;
     if (!token && !on_loopback)
         VIGIL_TRY(access_stored_token(purpose, &token, &token_file));
     VIGIL_TRY(listener_start(address, self->certificate, self->soup, &self->listener));
     self->exchanges.access =
-        access_new(token, on_loopback, self->certificate != NULL, listener_port(self->listener));
+        access_new(token, on_loopback, self->certificate != nullptr, listener_port(self->listener));
     announce(self, purpose, inet, token_file);
-    return NULL;
+    return nullptr;
 }
 
 static void *serve(void *data) {
@@ -73,7 +74,7 @@ static void *serve(void *data) {
     while (!g_atomic_int_get(&self->stopping))
         g_main_context_iteration(self->exchanges.context, TRUE);
     g_main_context_pop_thread_default(self->exchanges.context);
-    return NULL;
+    return nullptr;
 }
 
 VigilError *server_start(const Endpoint *endpoint, const char *purpose, const Route *routes,
@@ -81,7 +82,7 @@ VigilError *server_start(const Endpoint *endpoint, const char *purpose, const Ro
     Server *self = *server = g_new0(Server, 1);
     self->exchanges = (Exchanges){routes, site, .context = g_main_context_new()};
     g_main_context_push_thread_default(self->exchanges.context);
-    self->soup = soup_server_new("raw-paths", TRUE, NULL);
+    self->soup = soup_server_new("raw-paths", TRUE, nullptr);
     exchanges_start(&self->exchanges, self->soup);
     VigilError *error = open_endpoint(self, endpoint, purpose);
     g_main_context_pop_thread_default(self->exchanges.context);

@@ -17,10 +17,9 @@ typedef struct {
      .help = "[ADDRESS:]PORT; with no address, only this machine can connect"},                    \
         {VIGIL_OPTION_SECRET(Endpoint, token),                                                     \
          .help = "What clients must show; off loopback, one is made if none is given"},            \
-        {VIGIL_OPTION_PATH(Endpoint, tls_certificate), .help = "PEM file; serve HTTPS with it"}, { \
-        VIGIL_OPTION_PATH(Endpoint, tls_key),                                                      \
-            .help = "Its private key, unless that is in the same file"                             \
-    }
+        {VIGIL_OPTION_PATH(Endpoint, tls_certificate), .help = "PEM file; serve HTTPS with it"},   \
+        {VIGIL_OPTION_PATH(Endpoint, tls_key),                                                     \
+         .help = "Its private key, unless that is in the same file"}
 
 /* For `setup`: checks the options without listening. */
 VigilError *endpoint_check(const Endpoint *endpoint, VigilStage *stage);

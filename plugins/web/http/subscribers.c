@@ -57,7 +57,7 @@ void subscribers_add(Subscribers *subscribers, SoupServerMessage *message) {
     subscribers->clients = g_list_prepend(subscribers->clients, client);
     if (g_atomic_int_add(&subscribers->count, 1) == 0) {
         subscribers->heartbeat = g_timeout_source_new_seconds(HEARTBEAT_SECONDS);
-        g_source_set_callback(subscribers->heartbeat, beat, subscribers, NULL);
+        g_source_set_callback(subscribers->heartbeat, beat, subscribers, nullptr);
         g_source_attach(subscribers->heartbeat, g_main_context_get_thread_default());
     }
     g_signal_connect(message, "wrote-body-data", G_CALLBACK(on_written), client);
@@ -68,7 +68,7 @@ void subscribers_add(Subscribers *subscribers, SoupServerMessage *message) {
     soup_message_headers_set_encoding(headers, SOUP_ENCODING_CHUNKED);
     soup_message_headers_replace(headers, "Content-Type", "text/event-stream");
     soup_message_headers_replace(headers, "X-Accel-Buffering", "no");
-    soup_server_message_set_status(message, SOUP_STATUS_OK, NULL);
+    soup_server_message_set_status(message, SOUP_STATUS_OK, nullptr);
     SoupMessageBody *body = soup_server_message_get_response_body(message);
     soup_message_body_set_accumulate(body, FALSE);
     static const char opening[] = "retry: 2000\n\n";

@@ -20,10 +20,10 @@ enum {
 
 static GByteArray *sample(const char *name) {
     g_autofree char *folder = source_path("testdata/archive-v1");
-    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *path = g_build_filename(folder, name, nullptr);
     char *bytes;
     size_t length;
-    g_assert_true(g_file_get_contents(path, &bytes, &length, NULL));
+    g_assert_true(g_file_get_contents(path, &bytes, &length, nullptr));
     return g_byte_array_new_take((uint8_t *)bytes, length);
 }
 
@@ -97,6 +97,6 @@ void fuzz_archive(const uint8_t *bytes, size_t length) {
         return;
     read_table(archive, "SELECT * FROM visits", bytes[0] & FORGED);
     read_table(archive, "SELECT * FROM notes", bytes[0] & FORGED);
-    succeeds(vigil_archive_verify(archive, ignore_problem, NULL, &(VigilTally){0}));
+    succeeds(vigil_archive_verify(archive, ignore_problem, nullptr, &(VigilTally){}));
     vigil_archive_close(archive);
 }

@@ -20,7 +20,7 @@ void fuzz_config(const uint8_t *bytes, size_t length) {
     write_file("list.csv", list, strlen(list));
     write_file("config.yaml", bytes, length);
     VigilNode *config;
-    if (!succeeds(vigil_node_load("config.yaml", (const char *[]){"source=.", NULL}, &config)))
+    if (!succeeds(vigil_node_load("config.yaml", (const char *[]){"source=.", nullptr}, &config)))
         return;
     /* An alias outlives its pipeline, so each input needs a registry of its own. */
     VigilRegistry *registry;
@@ -28,7 +28,7 @@ void fuzz_config(const uint8_t *bytes, size_t length) {
     VigilPipeline *pipeline;
     if (reaches_outside(config)) {
         vigil_node_free(config);
-    } else if (succeeds(vigil_pipeline_new(registry, config, NULL, &pipeline))) {
+    } else if (succeeds(vigil_pipeline_new(registry, config, nullptr, &pipeline))) {
         vigil_status_free(vigil_pipeline_status(pipeline));
         vigil_pipeline_free(pipeline);
     }

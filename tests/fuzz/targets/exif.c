@@ -28,13 +28,13 @@ void fuzz_exif(const uint8_t *bytes, size_t length) {
     must(vigil_exif_read(jpeg, &exif)); /* bad tags must not cost the picture */
     g_assert_cmpint(exif->width, ==, 16);
     g_assert_true(fabs(exif->latitude.number) <= 90 && fabs(exif->longitude.number) <= 180);
-    g_assert_true(!exif->make.text || g_utf8_validate(exif->make.text, -1, NULL));
+    g_assert_true(!exif->make.text || g_utf8_validate(exif->make.text, -1, nullptr));
     VigilTime time;
     vigil_exif_time(jpeg, "Europe/Madrid", &time);
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         int tag;
         must(vigil_exif_find_tag(names[i], &tag));
         g_autofree char *text = vigil_exif_tag(exif, tag);
-        g_assert_true(!text || g_utf8_validate(text, -1, NULL));
+        g_assert_true(!text || g_utf8_validate(text, -1, nullptr));
     }
 }

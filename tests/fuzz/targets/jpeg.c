@@ -17,7 +17,7 @@ static void look(VigilBlob *jpeg, VigilView view) {
 
 /* The JPEG that is stored or sent must be the same frame. */
 static void check_sent(VigilBlob *jpeg) {
-    g_autoptr(VigilBlob) sent = NULL;
+    g_autoptr(VigilBlob) sent = nullptr;
     uint64_t digest, sent_digest;
     must(vigil_frame_jpeg(jpeg, &sent));
     must(vigil_frame_digest(jpeg, &digest));
@@ -26,7 +26,7 @@ static void check_sent(VigilBlob *jpeg) {
 }
 
 void fuzz_jpeg(const uint8_t *bytes, size_t length) {
-    g_autoptr(VigilBlob) jpeg = vigil_blob_wrap(VIGIL_MEDIA_JPEG, bytes, length, NULL, NULL);
+    g_autoptr(VigilBlob) jpeg = vigil_blob_wrap(VIGIL_MEDIA_JPEG, bytes, length, nullptr, nullptr);
     int width, height;
     if (!succeeds(vigil_frame_size(jpeg, &width, &height)) || width * height > MOST_PIXELS)
         return;

@@ -25,9 +25,9 @@ void fuzz_jsonl(const uint8_t *bytes, size_t length) {
         must(vigil_registry_new(&registry));
     VigilNode *config;
     VigilPipeline *pipeline;
-    must(vigil_node_parse("fuzz", yaml, NULL, &config));
+    must(vigil_node_parse("fuzz", yaml, nullptr, &config));
     must(vigil_pipeline_new(registry, config, &(VigilSettings){.threads = 1}, &pipeline));
-    must(vigil_pipeline_listen(pipeline, "jsonl", receive, NULL));
+    must(vigil_pipeline_listen(pipeline, "jsonl", receive, nullptr));
     must(vigil_pipeline_start(pipeline));
     vigil_pipeline_wait(pipeline, -1);
     vigil_pipeline_free(pipeline);

@@ -12,12 +12,12 @@ VigilError *spool_send(Spool *spool, const char *subject, const char *label, con
 }
 
 /* Owned: a tuple with a field of each type, as a camera hands it out. */
-static VigilTuple *new_tuple(void) {
+static VigilTuple *new_tuple() {
     static VigilSchema *schema;
     if (!schema) {
         schema = vigil_schema_new();
         for (VigilType type = VIGIL_TYPE_BOOL; type <= VIGIL_TYPE_BLOB; type++)
-            must(vigil_schema_add(schema, (char[]){'a' + type, 0}, type, NULL));
+            must(vigil_schema_add(schema, (char[]){'a' + type, 0}, type, nullptr));
     }
     VigilTuple *tuple = vigil_tuple_new(schema);
     vigil_tuple_set_text(tuple, VIGIL_FIELD_CAMERA, "gate");
@@ -25,7 +25,7 @@ static VigilTuple *new_tuple(void) {
     return tuple;
 }
 
-/* Owned, or NULL if the record is refused or has no tuple. */
+/* Owned, or nullptr if the record is refused or has no tuple. */
 static VigilTuple *decode(VigilBlob *bytes) {
     Record record;
     VigilTuple *tuple = new_tuple();
@@ -41,12 +41,12 @@ static void check_record(VigilBlob *bytes) {
     if (!tuple)
         return;
     check_tuple(tuple);
-    g_autoptr(VigilBlob) sent = NULL;
+    g_autoptr(VigilBlob) sent = nullptr;
     if (succeeds(record_encode(0, tuple, &sent))) {
         VigilTuple *again = decode(sent);
         g_assert_nonnull(again);
-        g_autofree char *before = vigil_tuple_json(tuple, NULL, 0);
-        g_autofree char *after = vigil_tuple_json(again, NULL, 0);
+        g_autofree char *before = vigil_tuple_json(tuple, nullptr, 0);
+        g_autofree char *after = vigil_tuple_json(again, nullptr, 0);
         g_assert_cmpstr(before, ==, after);
         vigil_tuple_unref(again);
     }
@@ -58,16 +58,16 @@ void fuzz_nats(const uint8_t *bytes, size_t length) {
     if (length)
         memcpy(all, bytes, length);
     nats_Open(-1); /* a second call does nothing */
-    Parts parts = {0};
+    Parts parts = {};
     uint64_t sequence = 0;
     for (const char *at = all; at < all + length; at += strlen(at) + 1) {
         g_auto(GStrv) pair = g_strsplit(at, "\n", 2);
         natsMsg *message;
         if (!pair[0] || !pair[1] ||
-            natsMsg_Create(&message, "edge", NULL, pair[1], (int)strlen(pair[1])) != NATS_OK)
+            natsMsg_Create(&message, "edge", nullptr, pair[1], (int)strlen(pair[1])) != NATS_OK)
             continue;
         natsMsgHeader_Set(message, "Nats-Msg-Id", pair[0]);
-        g_autoptr(VigilBlob) record = NULL;
+        g_autoptr(VigilBlob) record = nullptr;
         if (succeeds(parts_add(&parts, message, ++sequence, &record)) && record) {
             numbering_of(parts.id);
             check_record(record);

@@ -5,7 +5,7 @@
 #include "operators/sources/jpeg_stream.h"
 
 static void split(const uint8_t *bytes, size_t length, size_t piece) {
-    g_auto(JpegStream) stream = {0};
+    g_auto(JpegStream) stream = {};
     uint64_t total = 0;
     for (size_t at = 0; at < length; at += piece) {
         jpeg_stream_add(&stream, bytes + at, MIN(piece, length - at));
@@ -23,6 +23,6 @@ static void split(const uint8_t *bytes, size_t length, size_t piece) {
 void fuzz_stream(const uint8_t *bytes, size_t length) {
     split(bytes, length, length);
     split(bytes, length, 1 + length % 23);
-    g_autoptr(VigilBlob) file = vigil_blob_wrap(NULL, bytes, length, NULL, NULL);
+    g_autoptr(VigilBlob) file = vigil_blob_wrap(nullptr, bytes, length, nullptr, nullptr);
     succeeds(container_check(file));
 }

@@ -36,8 +36,8 @@ static const char *visible(const char *text) {
 
 /* The file must now hold the entries of `before` from `first` on, and then `added` others. */
 static void check_kept(const VigilWatchlist *before, int first, int added) {
-    g_autoptr(VigilWatchlist) after = NULL;
-    must(vigil_watchlist_load("list.csv", NULL, &after));
+    g_autoptr(VigilWatchlist) after = nullptr;
+    must(vigil_watchlist_load("list.csv", nullptr, &after));
     g_assert_cmpint(entry_count(after), ==, entry_count(before) - first + added);
     for (int i = first; i < entry_count(before); i++) {
         g_autoptr(VigilListEntry) old = vigil_watchlist_entry(before, i);
@@ -49,13 +49,13 @@ static void check_kept(const VigilWatchlist *before, int first, int added) {
 }
 
 static void check_edits(const VigilWatchlist *list, const uint8_t *bytes, size_t length) {
-    if (succeeds(vigil_watchlist_add("list.csv", (const char *[]){"plate", ADDED, NULL})))
+    if (succeeds(vigil_watchlist_add("list.csv", (const char *[]){"plate", ADDED, nullptr})))
         check_kept(list, 0, 1);
     if (entry_count(list) == 0)
         return;
     write_file("list.csv", bytes, length);
     g_autoptr(VigilListEntry) entry = vigil_watchlist_entry(list, 0);
-    const char *const note[] = {"note", "a \"new\", longer; note", NULL};
+    const char *const note[] = {"note", "a \"new\", longer; note", nullptr};
     if (succeeds(vigil_watchlist_edit("list.csv", entry->line, entry->text, note)))
         check_kept(list, 0, 0);
     write_file("list.csv", bytes, length);
@@ -68,11 +68,11 @@ static void check_edits(const VigilWatchlist *list, const uint8_t *bytes, size_t
 
 void fuzz_watchlist(const uint8_t *bytes, size_t length) {
     write_file("list.csv", bytes, length);
-    g_autoptr(VigilWatchlist) fixed = NULL, list = NULL;
-    VigilListFormat format = {.fixed = (const char *[]){"plate", "3-9", "note", "10-20", NULL}};
+    g_autoptr(VigilWatchlist) fixed = nullptr, list = nullptr;
+    VigilListFormat format = {.fixed = (const char *[]){"plate", "3-9", "note", "10-20", nullptr}};
     if (succeeds(vigil_watchlist_load("list.csv", &format, &fixed)))
         check_entries(fixed);
-    if (!succeeds(vigil_watchlist_load("list.csv", NULL, &list)))
+    if (!succeeds(vigil_watchlist_load("list.csv", nullptr, &list)))
         return;
     check_entries(list);
     check_edits(list, bytes, length);

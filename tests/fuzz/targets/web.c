@@ -22,10 +22,10 @@ static int ports[SERVERS], port_count;
 
 static void note_port(VigilLogLevel level, const char *line, void *data) {
     if (strstr(line, "listening on http://127.0.0.1:") && port_count < SERVERS)
-        ports[port_count++] = (int)g_ascii_strtoll(strrchr(line, ':') + 1, NULL, 10);
+        ports[port_count++] = (int)g_ascii_strtoll(strrchr(line, ':') + 1, nullptr, 10);
 }
 
-static void fill_archive(void) {
+static void fill_archive() {
     static const char sql[] =
         "CREATE TABLE visits (id TEXT, camera TEXT, time TIME, plate TEXT, readings TEXT,"
         "  zone TEXT, direction TEXT, box BOX, frame BLOB, crop BLOB);"
@@ -36,21 +36,21 @@ static void fill_archive(void) {
     VigilArchive *archive;
     must(vigil_archive_open("store", VIGIL_ARCHIVE_CREATE, &archive));
     VigilQuery query = {sql, .functions = vigil_registry_functions(registry)};
-    must(vigil_archive_execute(archive, &query, NULL, NULL, NULL));
+    must(vigil_archive_execute(archive, &query, nullptr, nullptr, nullptr));
     vigil_archive_close(archive);
 }
 
-static void stop_servers(void) {
+static void stop_servers() {
     vigil_pipeline_free(pipeline);
     vigil_registry_free(registry);
 }
 
-static void start_servers(void) {
+static void start_servers() {
     VigilNode *config;
     must(vigil_registry_new(&registry));
     fill_archive();
-    vigil_log_set_handler(note_port, NULL);
-    must(vigil_node_parse("fuzz", yaml, NULL, &config));
+    vigil_log_set_handler(note_port, nullptr);
+    must(vigil_node_parse("fuzz", yaml, nullptr, &config));
     must(vigil_pipeline_new(registry, config, &(VigilSettings){.threads = 1}, &pipeline));
     must(vigil_pipeline_start(pipeline));
     g_assert_cmpint(port_count, ==, SERVERS);
@@ -60,15 +60,16 @@ static void start_servers(void) {
 /* Owned: all of the reply, or the start of a stream of events, which has no end. */
 static GString *exchange(int port, const GString *request) {
     g_autoptr(GSocket) client =
-        g_socket_new(G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_STREAM, G_SOCKET_PROTOCOL_TCP, NULL);
+        g_socket_new(G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_STREAM, G_SOCKET_PROTOCOL_TCP, nullptr);
     g_autoptr(GSocketAddress) address = g_inet_socket_address_new_from_string("127.0.0.1", port);
-    g_assert_true(g_socket_connect(client, address, NULL, NULL));
-    g_assert_cmpint(g_socket_send(client, request->str, request->len, NULL, NULL), ==,
+    g_assert_true(g_socket_connect(client, address, nullptr, nullptr));
+    g_assert_cmpint(g_socket_send(client, request->str, request->len, nullptr, nullptr), ==,
                     request->len);
-    GString *reply = g_string_new(NULL);
+    GString *reply = g_string_new(nullptr);
     char piece[4096];
-    for (gssize count; !strstr(reply->str, "text/event-stream") &&
-                       (count = g_socket_receive(client, piece, sizeof piece, NULL, NULL)) > 0;)
+    for (gssize count;
+         !strstr(reply->str, "text/event-stream") &&
+         (count = g_socket_receive(client, piece, sizeof piece, nullptr, nullptr)) > 0;)
         g_string_append_len(reply, piece, count);
     return reply;
 }
@@ -88,8 +89,8 @@ void fuzz_web(const uint8_t *bytes, size_t length) {
     write_file("list.csv", list, strlen(list));
     remove("zones.yaml");
 
-    const uint8_t *gap = length ? memmem(bytes, length, "\n\n", 2) : NULL;
-    g_autofree char *head = gap ? g_strndup((const char *)bytes, gap - bytes) : NULL;
+    const uint8_t *gap = length ? memmem(bytes, length, "\n\n", 2) : nullptr;
+    g_autofree char *head = gap ? g_strndup((const char *)bytes, gap - bytes) : nullptr;
     /* These would leave the server waiting for more. */
     if (!head || strchr(head, '\r') || strcasestr(head, "-length") ||
         strcasestr(head, "-encoding") || strcasestr(head, "connection"))

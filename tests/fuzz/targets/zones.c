@@ -5,7 +5,7 @@
 #include <vigil/zones.h>
 
 static void check_saved(const char *path) {
-    g_autofree char *before = NULL, *after = NULL;
+    g_autofree char *before = nullptr, *after = nullptr;
     if (!succeeds(vigil_zones_file_get(path, "gate", &before)))
         return;
     check_json(before);
@@ -19,7 +19,7 @@ void fuzz_zones(const uint8_t *bytes, size_t length) {
     write_file("zones.yaml", bytes, length);
     check_saved("zones.yaml");
 
-    g_autofree char *json = as_text(bytes, length), *saved = NULL;
+    g_autofree char *json = as_text(bytes, length), *saved = nullptr;
     remove("edited.yaml");
     if (json && succeeds(vigil_zones_file_set("edited.yaml", "gate", json)))
         must(vigil_zones_file_get("edited.yaml", "gate", &saved));

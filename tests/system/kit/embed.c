@@ -23,7 +23,7 @@ static void check(VigilError *error) {
 }
 
 static void print_result(void *data, const VigilTuple *tuple) {
-    char *json = vigil_tuple_json(tuple, NULL, 0);
+    char *json = vigil_tuple_json(tuple, nullptr, 0);
     puts(json);
     free(json);
 }
@@ -36,10 +36,10 @@ static void push_frame(VigilApp *app, int number) {
 
     /* The pixels are not copied. Vigil calls free(pixels) once no stage needs them. */
     VigilPlanes planes = {VIGIL_PLANES_GREY, WIDTH, HEIGHT, {pixels}, {WIDTH}};
-    VigilBlob *frame = NULL;
+    VigilBlob *frame = nullptr;
     check(vigil_frame_wrap(&planes, free, pixels, &frame));
 
-    VigilTuple *tuple = NULL;
+    VigilTuple *tuple = nullptr;
     check(vigil_app_tuple(app, "gate", number * VIGIL_SECOND, &tuple));
     vigil_tuple_set_blob(tuple, vigil_app_field(app, "frame"), frame);
     vigil_tuple_set_int(tuple, vigil_app_field(app, "lane"), 2);
@@ -47,16 +47,16 @@ static void push_frame(VigilApp *app, int number) {
     check(vigil_app_push(app, tuple));
 }
 
-int main(void) {
-    VigilRegistry *registry = NULL;
-    VigilNode *config = NULL;
-    VigilPipeline *pipeline = NULL;
-    VigilApp *app = NULL;
+int main() {
+    VigilRegistry *registry = nullptr;
+    VigilNode *config = nullptr;
+    VigilPipeline *pipeline = nullptr;
+    VigilApp *app = nullptr;
     check(vigil_registry_new(&registry));
-    check(vigil_node_parse("embedded", yaml, NULL, &config));
-    check(vigil_pipeline_new(registry, config, NULL, &pipeline));
+    check(vigil_node_parse("embedded", yaml, nullptr, &config));
+    check(vigil_pipeline_new(registry, config, nullptr, &pipeline));
     check(vigil_app_find(pipeline, "app", &app));
-    check(vigil_pipeline_listen(pipeline, "filter", print_result, NULL));
+    check(vigil_pipeline_listen(pipeline, "filter", print_result, nullptr));
     check(vigil_pipeline_start(pipeline));
 
     for (int number = 0; number < 4; number++)

@@ -97,7 +97,7 @@ def test_a_plugin_exports_only_its_tables():
             assert symbols == {"vigil_plugin"} | cluster, plugin
 
 
-@pytest.mark.parametrize("compiler", [["cc", "-xc", "-std=c11"], ["c++", "-xc++", "-std=c++11"]])
+@pytest.mark.parametrize("compiler", [["cc", "-xc", "-std=c23"], ["c++", "-xc++", "-std=c++23"]])
 def test_each_header_compiles_alone(compiler):
     strict = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-fsyntax-only", "-I", CURRENT]
     output_of(*compiler, *strict, *CURRENT.glob("vigil/*.h"))

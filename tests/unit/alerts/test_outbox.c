@@ -24,12 +24,12 @@ typedef struct {
 } Sink;
 
 static VigilError *deliver(void *data, VigilDelivery *delivery) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&world.lock);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&world.lock);
     delivery->refused = world.up && !strcmp(delivery->id, "poison");
     if (!world.up || delivery->refused)
         return vigil_error_new("not taken");
     g_string_append_printf(world.taken, "%s%s ", delivery->id, delivery->picture ? "+" : "");
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *open_sink(void *state, VigilStage *stage, const char *camera) {
@@ -37,7 +37,7 @@ static VigilError *open_sink(void *state, VigilStage *stage, const char *camera)
     VigilOutboxSpec spec = {&self->delivery, self->to, .deliver = deliver};
     VIGIL_TRY(vigil_outbox_picture_field(stage, "crop", &spec.picture));
     self->outbox = vigil_outbox_new(stage, &spec);
-    return NULL;
+    return nullptr;
 }
 
 static void close_sink(void *state) {
@@ -47,7 +47,7 @@ static void close_sink(void *state) {
 static const VigilOption options[] = {
     {VIGIL_OPTION_TEXT(Sink, to, "receiver")},
     VIGIL_OUTBOX_OPTIONS(Sink, delivery),
-    {0},
+    {},
 };
 
 static const VigilOperator sink = {
@@ -60,7 +60,7 @@ static const VigilOperator sink = {
 };
 
 static void remember(VigilLogLevel level, const char *line, void *data) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&world.lock);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&world.lock);
     g_string_append_printf(world.log, "%s\n", line);
 }
 
@@ -69,9 +69,9 @@ static int set_up(void **state) {
     g_autofree char *name = g_strdup_printf("outbox-%d", count++);
     world.folder = scratch_path(name);
     world.up = false;
-    world.taken = g_string_new(NULL);
-    world.log = g_string_new(NULL);
-    vigil_log_set_handler(remember, NULL);
+    world.taken = g_string_new(nullptr);
+    world.log = g_string_new(nullptr);
+    vigil_log_set_handler(remember, nullptr);
     return 0;
 }
 
@@ -99,16 +99,16 @@ static VigilError *push_with(VigilHarness *harness, const char *id, VigilBlob *p
 static void push(VigilHarness *harness, const char *ids) {
     g_auto(GStrv) each = g_strsplit(ids, " ", -1);
     for (char **id = each; *id; id++)
-        assert_ok(push_with(harness, *id, NULL));
+        assert_ok(push_with(harness, *id, nullptr));
 }
 
 static void switch_receiver(bool up) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&world.lock);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&world.lock);
     world.up = up;
 }
 
 static bool said(const char *text) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&world.lock);
+    [[maybe_unused]] g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&world.lock);
     return strstr(world.log->str, text);
 }
 
@@ -125,8 +125,8 @@ static void leave_backlog(const char *ids) {
     assert_ok(vigil_harness_finish(harness));
 }
 
-static int count_files(void) {
-    g_autoptr(GDir) folder = g_dir_open(world.folder, 0, NULL);
+static int count_files() {
+    g_autoptr(GDir) folder = g_dir_open(world.folder, 0, nullptr);
     int count = 0;
     while (g_dir_read_name(folder))
         count++;
@@ -181,7 +181,8 @@ static void an_event_that_is_refused_lets_others_pass_and_is_kept(void **state) 
 
 static void a_test_alert_fails_at_once_and_is_not_kept(void **state) {
     VigilHarness *harness = start("linger: 60");
-    assert_fails(push_with(harness, "test-1", NULL), "the test alert was not delivered: not taken");
+    assert_fails(push_with(harness, "test-1", nullptr),
+                 "the test alert was not delivered: not taken");
     expect_delivered(harness, "");
     vigil_harness_free(harness);
     assert_int_equal(count_files(), 0);
@@ -190,7 +191,7 @@ static void a_test_alert_fails_at_once_and_is_not_kept(void **state) {
 static void a_filling_outbox_gives_up_pictures_before_events(void **state) {
     g_autofree char *path = source_path("testdata/stills/near.jpg");
     VigilBlob *picture;
-    assert_ok(vigil_blob_open(path, NULL, &picture));
+    assert_ok(vigil_blob_open(path, nullptr, &picture));
     g_autofree char *more =
         g_strdup_printf("linger: 60, outbox_size: %d", 3 * (int)vigil_blob_length(picture));
     g_autoptr(VigilHarness) harness = start(more);
@@ -250,16 +251,16 @@ static void what_waited_in_memory_is_saved_once_there_is_room(void **state) {
 
 static void a_damaged_file_is_set_aside(void **state) {
     leave_backlog("a");
-    g_autoptr(GDir) folder = g_dir_open(world.folder, 0, NULL);
-    g_autofree char *path = g_build_filename(world.folder, g_dir_read_name(folder), NULL);
-    assert_true(g_file_set_contents(path, "not a database", -1, NULL));
+    g_autoptr(GDir) folder = g_dir_open(world.folder, 0, nullptr);
+    g_autofree char *path = g_build_filename(world.folder, g_dir_read_name(folder), nullptr);
+    assert_true(g_file_set_contents(path, "not a database", -1, nullptr));
     g_autoptr(VigilHarness) harness = start("linger: 60");
     push(harness, "b");
     expect_delivered(harness, "b ");
     assert_true(said("set aside as .damaged"));
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(a_restart_delivers_its_backlog_first_and_leaves_no_file,
                                         set_up, tear_down),
@@ -282,5 +283,5 @@ int main(void) {
                                         tear_down),
         cmocka_unit_test_setup_teardown(a_damaged_file_is_set_aside, set_up, tear_down),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

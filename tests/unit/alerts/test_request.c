@@ -7,7 +7,7 @@
 #include "support.h"
 
 static void signs_as_the_standard_webhooks_vector_has_it(void **state) {
-    g_autoptr(GBytes) key = NULL;
+    g_autoptr(GBytes) key = nullptr;
     assert_fails(signature_key("whsec_not base64!", &key), "not base64");
     assert_ok(signature_key("whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw", &key));
     const char *text = "{\"test\": 2432232314}";
@@ -42,7 +42,7 @@ static void values_are_escaped_for_where_they_land(void **state) {
 
 static void a_wrong_template_is_refused(void **state) {
     VigilSchema *schema = vigil_schema_new();
-    assert_ok(vigil_schema_add(schema, "crop", VIGIL_TYPE_BLOB, NULL));
+    assert_ok(vigil_schema_add(schema, "crop", VIGIL_TYPE_BLOB, nullptr));
     const char *cases[][2] = {
         {"{{plat}}", "plat"},          {"{{camera|loud}}", "no filter 'loud'"},
         {"{{camera", "has no }}"},     {"{{crop}}", "set `picture: crop`"},
@@ -60,23 +60,23 @@ static void a_login_is_taken_as_people_type_it(void **state) {
         {"http://bo:p%40ss@host.test/a", "http://host.test/a", "p@ss"},
         {"http://bo:p@s/s#1@host.test:80/a@b", "http://host.test:80/a@b", "p@s/s#1"},
         {"mqtt://bo:100%@broker", "mqtt://broker", "100%"},
-        {"http://host.test:80/to/bo@home", "http://host.test:80/to/bo@home", NULL},
+        {"http://host.test:80/to/bo@home", "http://host.test:80/to/bo@home", nullptr},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *user = NULL, *password = NULL;
+        g_autofree char *user = nullptr, *password = nullptr;
         g_autofree char *bare = vigil_url_take_login(cases[i][0], &user, &password);
         assert_string_equal(bare, cases[i][1]);
         assert_int_equal(g_strcmp0(password, cases[i][2]), 0);
-        assert_int_equal(g_strcmp0(user, password ? "bo" : NULL), 0);
+        assert_int_equal(g_strcmp0(user, password ? "bo" : nullptr), 0);
     }
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(signs_as_the_standard_webhooks_vector_has_it),
         cmocka_unit_test(values_are_escaped_for_where_they_land),
         cmocka_unit_test(a_wrong_template_is_refused),
         cmocka_unit_test(a_login_is_taken_as_people_type_it),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

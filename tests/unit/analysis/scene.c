@@ -82,10 +82,10 @@ VigilBlob *scene_draw(Scene scene) {
 
 VigilBlob *zones_blob(const char *options) {
     VigilHarness *harness;
-    assert_ok(vigil_harness_new_named("zones", options, NULL, &harness));
+    assert_ok(vigil_harness_new_named("zones", options, nullptr, &harness));
     assert_ok(vigil_harness_push(harness, vigil_harness_tuple(harness, 0)));
     VigilBlob *zones =
-        vigil_blob_ref(vigil_harness_get(vigil_harness_pull(harness, NULL), "zones")->blob);
+        vigil_blob_ref(vigil_harness_get(vigil_harness_pull(harness, nullptr), "zones")->blob);
     vigil_harness_free(harness);
     return zones;
 }

@@ -3,14 +3,14 @@
 int script_set_up(void **state) {
     Script *script = *state = g_new0(Script, 1);
     assert_ok(
-        vigil_harness_new_named("track", NULL,
+        vigil_harness_new_named("track", nullptr,
                                 "frame blob, box box, plate text, confidence double, readings "
                                 "text, look_box box, zones blob, still bool, number int",
                                 &script->harness));
     script->period = VIGIL_SECOND / 10;
     script->frame_period = VIGIL_SECOND / 25;
-    script->said = g_string_new(NULL);
-    script_show(script, (Scene){0});
+    script->said = g_string_new(nullptr);
+    script_show(script, (Scene){});
     return 0;
 }
 

@@ -33,8 +33,8 @@ int script_tear_down(void **state);
 void script_show(Script *script, Scene scene);
 
 /* Makes this many looks, each finding the given plates. */
-#define play(script, looks, ...) script_play((script), (looks), (Plate[]){__VA_ARGS__, {0}})
-#define play_nothing(script, looks) script_play((script), (looks), (Plate[]){{0}})
+#define play(script, looks, ...) script_play((script), (looks), (Plate[]){__VA_ARGS__, {}})
+#define play_nothing(script, looks) script_play((script), (looks), (Plate[]){{}})
 void script_play(Script *script, int looks, const Plate *plates);
 
 /* Time passes with no look. */

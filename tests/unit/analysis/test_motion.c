@@ -3,7 +3,7 @@
 #include <math.h>
 #include <vigil/harness.h>
 
-#define FRAME (VIGIL_SECOND / 25)
+constexpr VigilTime FRAME = VIGIL_SECOND / 25;
 
 typedef struct {
     VigilHarness *harness;
@@ -17,7 +17,7 @@ typedef struct {
 static int set_up(void **state) {
     Rig *rig = *state = g_new0(Rig, 1);
     rig->period = VIGIL_SECOND / 10;
-    assert_ok(vigil_harness_new_named("motion", NULL, "frame blob, still bool, zones blob",
+    assert_ok(vigil_harness_new_named("motion", nullptr, "frame blob, still bool, zones blob",
                                       &rig->harness));
     return 0;
 }
@@ -31,7 +31,8 @@ static int tear_down(void **state) {
 }
 
 static void collect(Rig *rig) {
-    for (const VigilTuple *out; (out = vigil_harness_pull(rig->harness, NULL)); rig->last = out) {
+    for (const VigilTuple *out; (out = vigil_harness_pull(rig->harness, nullptr));
+         rig->last = out) {
         VigilTime time = vigil_harness_get(out, "time")->time;
         assert_true(!rig->last || time > vigil_harness_get(rig->last, "time")->time);
         rig->frames++;
@@ -92,7 +93,7 @@ static void a_quiet_street_is_looked_at_first_and_then_seldom(void **state) {
 
 static void a_car_gives_its_amount_and_place(void **state) {
     Rig *rig = *state;
-    show(rig, (Scene){0}, 5);
+    show(rig, (Scene){}, 5);
     show(rig, (Scene){.car = car_at(0.3)}, 1);
     assert_float_equal(vigil_harness_get(rig->last, "motion")->number, 0.06, 0.02);
     VigilBox box = vigil_harness_get(rig->last, "motion_box")->box;
@@ -103,7 +104,7 @@ static void a_car_gives_its_amount_and_place(void **state) {
 
 static void a_car_that_parks_becomes_background(void **state) {
     Rig *rig = *state;
-    show(rig, (Scene){0}, 5);
+    show(rig, (Scene){}, 5);
     show(rig, (Scene){.car = car_at(0.3), .noise = 6}, 10);
     assert_in_range(rig->moving, 3, 6);
     recount(rig);
@@ -115,8 +116,8 @@ static void a_car_that_parks_becomes_background(void **state) {
 
 static void exposure_and_infrared_are_not_motion_and_blind_nothing(void **state) {
     Rig *rig = *state;
-    show(rig, (Scene){0}, 5);
-    const Scene lights[] = {{.gain = 1.3}, {.gain = 0.4}, {.gamma = 0.6}, {.gamma = 1.8}, {0}};
+    show(rig, (Scene){}, 5);
+    const Scene lights[] = {{.gain = 1.3}, {.gain = 0.4}, {.gamma = 0.6}, {.gamma = 1.8}, {}};
     for (size_t i = 0; i < G_N_ELEMENTS(lights); i++)
         show(rig, lights[i], 3);
     show(rig, (Scene){.infrared = true}, 3);
@@ -180,7 +181,7 @@ static void masks_and_zones_limit_motion(void **state) {
     Rig *rig = *state;
     rig->zones = zones_blob("{zones: {a: [[0.3, 0], [1, 0], [1, 1], [0.3, 1]]},"
                             " masks: {b: [[0.7, 0], [1, 0], [1, 1], [0.7, 1]]}}");
-    show(rig, (Scene){0}, 3);
+    show(rig, (Scene){}, 3);
     show(rig, (Scene){.car = car_at(0.05)}, 1);
     show(rig, (Scene){.car = car_at(0.75)}, 1);
     assert_int_equal(rig->moving, 0);
@@ -191,7 +192,7 @@ static void masks_and_zones_limit_motion(void **state) {
 static void a_zone_thinner_than_a_cell_sees_motion(void **state) {
     Rig *rig = *state;
     rig->zones = zones_blob("zones: {line: [[0, 0.65], [1, 0.65], [1, 0.68], [0, 0.68]]}");
-    show(rig, (Scene){0}, 3);
+    show(rig, (Scene){}, 3);
     show(rig, (Scene){.car = car_at(0.4)}, 1);
     assert_int_equal(rig->moving, 1);
 }
@@ -244,19 +245,19 @@ static void a_corrupt_frame_costs_only_itself(void **state) {
 
 static void stills_and_the_first_frames_after_an_outage_are_looked_at(void **state) {
     Rig *rig = *state;
-    show(rig, (Scene){0}, 4);
+    show(rig, (Scene){}, 4);
     recount(rig);
     rig->time += 6 * VIGIL_SECOND;
-    show(rig, (Scene){0}, 4);
+    show(rig, (Scene){}, 4);
     assert_int_equal(rig->looks, 2);
     for (int i = 0; i < 3; i++)
-        assert_ok(push(rig, scene_draw((Scene){0}), true));
+        assert_ok(push(rig, scene_draw((Scene){}), true));
     assert_int_equal(rig->looks, 5);
 }
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         TEST(a_quiet_street_is_looked_at_first_and_then_seldom),
         TEST(a_car_gives_its_amount_and_place),
@@ -275,5 +276,5 @@ int main(void) {
         TEST(a_corrupt_frame_costs_only_itself),
         TEST(stills_and_the_first_frames_after_an_outage_are_looked_at),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

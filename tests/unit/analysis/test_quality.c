@@ -15,13 +15,13 @@ static Quality measure(int dark, int light, int stripe_width) {
         pixels[i] = i / stripe_width % 2 ? light : dark;
     VigilBlob *frame;
     VigilPlanes planes = {VIGIL_PLANES_GREY, SIDE, SIDE, {pixels}, {SIDE}};
-    assert_ok(vigil_frame_wrap(&planes, NULL, NULL, &frame));
+    assert_ok(vigil_frame_wrap(&planes, nullptr, nullptr, &frame));
     VigilHarness *harness;
-    assert_ok(vigil_harness_new_named("quality", NULL, "frame blob", &harness));
+    assert_ok(vigil_harness_new_named("quality", nullptr, "frame blob", &harness));
     VigilTuple *in = vigil_harness_tuple(harness, 0);
     vigil_tuple_set_blob(in, vigil_harness_field(harness, "frame"), frame);
     assert_ok(vigil_harness_push(harness, in));
-    const VigilTuple *out = vigil_harness_pull(harness, NULL);
+    const VigilTuple *out = vigil_harness_pull(harness, nullptr);
     Quality quality = {vigil_harness_get(out, "brightness")->number,
                        vigil_harness_get(out, "contrast")->number,
                        vigil_harness_get(out, "sharpness")->number};
@@ -45,10 +45,10 @@ static void sharpness_follows_detail_and_not_exposure(void **state) {
     assert_true(fine.sharpness > 4 * coarse.sharpness);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_covered_lens_has_no_contrast_or_detail),
         cmocka_unit_test(sharpness_follows_detail_and_not_exposure),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -61,7 +61,7 @@ static char *id_of_a_pass(Scene scene) {
 }
 
 static void ids_repeat_on_replay_and_differ_between_clips(void **state) {
-    g_autofree char *first = id_of_a_pass((Scene){0}), *again = id_of_a_pass((Scene){0});
+    g_autofree char *first = id_of_a_pass((Scene){}), *again = id_of_a_pass((Scene){});
     g_autofree char *other = id_of_a_pass((Scene){.pan = 50});
     assert_string_equal(first, again);
     assert_string_not_equal(first, other);
@@ -172,9 +172,9 @@ static void zone_and_direction_are_told_when_they_become_known(void **state) {
 static void the_best_picture_is_a_copy(void **state) {
     Script *script = *state;
     play(script, 3, {A, 100, 100, 50, .dy = 10});
-    script_show(script, (Scene){0});
+    script_show(script, (Scene){});
     play(script, 1, {A, 90, 130, 90});
-    script_show(script, (Scene){0});
+    script_show(script, (Scene){});
     play(script, 3, {"AB12CDE:0.4", 90, 140, 90, .dy = 10});
     assert_int_equal(frames_alive, 1);
     script_end(script);
@@ -186,7 +186,7 @@ static void the_best_picture_is_a_copy(void **state) {
     assert_in_range(width, 90, 120);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         SCRIPT_TEST(a_pass_is_told_at_once_and_ends_after_it_leaves),
         SCRIPT_TEST(the_same_car_twice_is_two_visits),
@@ -204,5 +204,5 @@ int main(void) {
         SCRIPT_TEST(zone_and_direction_are_told_when_they_become_known),
         SCRIPT_TEST(the_best_picture_is_a_copy),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

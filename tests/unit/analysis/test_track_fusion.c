@@ -106,7 +106,7 @@ static void visits_are_right_more_often_than_their_best_frames(void **state) {
             best_right = confidence > best ? right : best_right;
             best = MAX(best, confidence);
         }
-        script->visit = NULL;
+        script->visit = nullptr;
         script_wait(script, 10);
         visits_right += g_str_equal(vigil_harness_get(script->visit, "plate")->text, "AB12CDE");
         frames_right += best_right;
@@ -115,7 +115,7 @@ static void visits_are_right_more_often_than_their_best_frames(void **state) {
     assert_in_range(visits_right, 97, 100);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         SCRIPT_TEST(one_frame_keeps_the_readers_probabilities),
         SCRIPT_TEST(a_plate_that_no_frame_has_right_is_found),
@@ -127,5 +127,5 @@ int main(void) {
         SCRIPT_TEST(a_sign_that_is_sometimes_half_read_gives_no_visit),
         SCRIPT_TEST(visits_are_right_more_often_than_their_best_frames),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -27,7 +27,7 @@ static void it_stays_while_nobody_looks_and_through_a_reconnect(void **state) {
     park(script);
     script->look_box = (VigilBox){0, 0, 200, 360};
     play_nothing(script, 600);
-    script->look_box = (VigilBox){0};
+    script->look_box = (VigilBox){};
     script_wait(script, 3600);
     assert_still_parked(script);
 }
@@ -157,14 +157,14 @@ static void a_flood_of_plates_is_bounded(void **state) {
     for (int i = 0; i < 300; i++) {
         g_autofree char *digest = g_compute_checksum_for_data(G_CHECKSUM_MD5, (void *)&i, sizeof i);
         g_autofree char *upper = g_ascii_strup(digest, 12),
-                        *read = g_strconcat(upper, ":0.99", NULL);
+                        *read = g_strconcat(upper, ":0.99", nullptr);
         play(script, 2, {read, 20 + i % 6 * 100, 40 + i / 6 % 7 * 40});
     }
     assert_non_null(script->visit);
     assert_int_equal(vigil_harness_get(script->visit, "first_seen")->time, (300 - 257) * 2000);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         SCRIPT_TEST(it_stays_while_nobody_looks_and_through_a_reconnect),
         SCRIPT_TEST(it_stays_behind_a_lorry),
@@ -181,5 +181,5 @@ int main(void) {
         SCRIPT_TEST(a_neighbour_that_takes_its_place_between_snapshots_is_another_visit),
         SCRIPT_TEST(a_flood_of_plates_is_bounded),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -20,7 +20,7 @@ static void zones_allow_and_masks_forbid(void **state) {
     assert_string_equal(vigil_zones_name_at(zones, 0.7, 0.55), "notch");
     assert_null(vigil_zones_name_at(zones, 0.7, 0.3));
     assert_float_equal(vigil_zones_bounds(zones).width, 0.9, 1e-9);
-    assert_true(vigil_zones_allow(NULL, 0.7, 0.3));
+    assert_true(vigil_zones_allow(nullptr, 0.7, 0.3));
     vigil_blob_unref(blob);
 }
 
@@ -49,7 +49,7 @@ static void directions_go_by_heading_or_size(void **state) {
 
 static VigilError *open_file(const char *path, VigilHarness **harness) {
     g_autofree char *options = g_strdup_printf("file: '%s'", path);
-    return vigil_harness_new_named("zones", options, NULL, harness);
+    return vigil_harness_new_named("zones", options, nullptr, harness);
 }
 
 static void mistakes_name_the_line_and_the_cause(void **state) {
@@ -78,13 +78,13 @@ static void mistakes_name_the_line_and_the_cause(void **state) {
 
 static const char *zone_now(VigilHarness *harness) {
     assert_ok(vigil_harness_push(harness, vigil_harness_tuple(harness, 0)));
-    VigilBlob *blob = vigil_harness_get(vigil_harness_pull(harness, NULL), "zones")->blob;
+    VigilBlob *blob = vigil_harness_get(vigil_harness_pull(harness, nullptr), "zones")->blob;
     return vigil_zones_name_at(vigil_zones_of(blob), 0.2, 0.5);
 }
 
-/* Replaces the file, or removes it for NULL, and waits until the stage must have noticed. */
+/* Replaces the file, or removes it for nullptr, and waits until the stage must have noticed. */
 static const char *zone_after(VigilHarness *harness, const char *path, const char *text) {
-    assert_true(text ? g_file_set_contents(path, text, -1, NULL) : g_remove(path) == 0);
+    assert_true(text ? g_file_set_contents(path, text, -1, nullptr) : g_remove(path) == 0);
     g_usleep(260000);
     return zone_now(harness);
 }
@@ -99,13 +99,13 @@ static void the_file_is_reloaded_and_a_bad_one_changes_nothing(void **state) {
     assert_string_equal(zone_after(harness, path, both), "own");
     assert_string_equal(zone_after(harness, path, "test: {zones: {own: [[0,"), "own");
     assert_string_equal(zone_after(harness, path, ""), "own");
-    assert_string_equal(zone_after(harness, path, NULL), "own");
+    assert_string_equal(zone_after(harness, path, nullptr), "own");
     assert_null(zone_after(harness, path, "{}"));
     vigil_harness_free(harness);
 }
 
 static void assert_camera_has(const char *path, const char *camera, const char *expected) {
-    g_autofree char *json = NULL;
+    g_autofree char *json = nullptr;
     assert_ok(vigil_zones_file_get(path, camera, &json));
     assert_string_equal(json, expected);
 }
@@ -136,7 +136,7 @@ static void an_edit_goes_through_a_link(void **state) {
     assert_true(g_file_test(link, G_FILE_TEST_IS_SYMLINK));
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(zones_allow_and_masks_forbid),
         cmocka_unit_test(zones_survive_as_bytes_alone),
@@ -146,5 +146,5 @@ int main(void) {
         cmocka_unit_test(an_edit_goes_through_a_link),
         cmocka_unit_test(an_edit_keeps_other_cameras_and_odd_names),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

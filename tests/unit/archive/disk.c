@@ -1,7 +1,6 @@
 #include "disk.h"
 
 #include <fcntl.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -13,7 +12,7 @@ typedef struct {
 } Inode;
 
 static const char *watched, *lost_suffix;
-static void (*on_sync)(void);
+static void (*on_sync)();
 static GHashTable *inodes;       /* by number */
 static GHashTable *synced_names; /* the Inode of each path */
 
@@ -30,7 +29,7 @@ static Inode *inode_at(const char *path) {
     Inode *inode = g_hash_table_lookup(inodes, GSIZE_TO_POINTER(status.st_ino));
     if (!inode) {
         inode = g_new(Inode, 1);
-        *inode = (Inode){open(path, O_RDONLY | O_CLOEXEC), g_bytes_new(NULL, 0)};
+        *inode = (Inode){open(path, O_RDONLY | O_CLOEXEC), g_bytes_new(nullptr, 0)};
         g_hash_table_insert(inodes, GSIZE_TO_POINTER(status.st_ino), inode);
     }
     return inode;
@@ -44,9 +43,9 @@ static void free_inode(void *data) {
 
 /* It looks into subfolders only if `folders` is given, and lists each after its own. */
 static void list_files(const char *path, GPtrArray *files, GPtrArray *folders) {
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    g_autoptr(GDir) folder = g_dir_open(path, 0, nullptr);
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
-        g_autofree char *child = g_build_filename(path, name, NULL);
+        g_autofree char *child = g_build_filename(path, name, nullptr);
         if (!g_file_test(child, G_FILE_TEST_IS_DIR)) {
             g_ptr_array_add(files, g_steal_pointer(&child));
         } else if (folders) {
@@ -63,7 +62,7 @@ static gboolean is_in_folder(void *path, void *inode, void *folder) {
 
 static void sync_names(const char *folder) {
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
-    list_files(folder, files, NULL);
+    list_files(folder, files, nullptr);
     g_hash_table_foreach_remove(synced_names, is_in_folder, (void *)folder);
     for (guint i = 0; i < files->len; i++)
         g_hash_table_insert(synced_names, g_strdup(files->pdata[i]), inode_at(files->pdata[i]));
@@ -73,7 +72,7 @@ static int note_sync(int descriptor) {
     if (!watched)
         return 0;
     g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", descriptor);
-    g_autofree char *path = g_file_read_link(link, NULL);
+    g_autofree char *path = g_file_read_link(link, nullptr);
     on_sync();
     if (g_file_test(link, G_FILE_TEST_IS_DIR)) {
         sync_names(path);
@@ -93,16 +92,16 @@ int fdatasync(int fildes) {
     return note_sync(fildes);
 }
 
-void disk_watch(const char *root, const char *ignored, void (*before_sync)(void)) {
+void disk_watch(const char *root, const char *ignored, void (*before_sync)()) {
     watched = root;
     lost_suffix = ignored;
     on_sync = before_sync;
-    inodes = g_hash_table_new_full(NULL, NULL, NULL, free_inode);
-    synced_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    inodes = g_hash_table_new_full(nullptr, nullptr, nullptr, free_inode);
+    synced_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
 }
 
-void disk_stop(void) {
-    watched = NULL;
+void disk_stop() {
+    watched = nullptr;
     g_clear_pointer(&synced_names, g_hash_table_unref);
     g_clear_pointer(&inodes, g_hash_table_unref);
 }
@@ -125,7 +124,7 @@ GHashTable *disk_cut_power(GRand *chance) {
     g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
     list_files(watched, present, folders);
     for (guint i = 0; i < folders->len; i++)
-        g_hash_table_insert(files, g_strconcat(folders->pdata[i], "/", NULL), NULL);
+        g_hash_table_insert(files, g_strconcat(folders->pdata[i], "/", nullptr), nullptr);
     for (guint i = 0; chance && i < present->len; i++)
         if (g_rand_boolean(chance))
             survive(files, present->pdata[i], inode_at(present->pdata[i]), chance);
@@ -146,6 +145,6 @@ void disk_restore(const char *root, GHashTable *files) {
             continue;
         gsize size;
         const char *data = g_bytes_get_data(bytes, &size);
-        g_assert_true(g_file_set_contents_full(path, data, size, 0, 0600, NULL));
+        g_assert_true(g_file_set_contents_full(path, data, size, 0, 0600, nullptr));
     }
 }

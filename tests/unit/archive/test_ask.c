@@ -69,7 +69,7 @@ static void an_endless_query_meets_its_deadline(void **state) {
     VigilQuery query = {
         "WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n",
         .seconds = 0.02};
-    g_autoptr(VigilRows) rows = NULL;
+    g_autoptr(VigilRows) rows = nullptr;
     const VigilValue *row;
     assert_ok(vigil_archive_query(archive, &query, &rows));
     assert_fails(vigil_rows_next(rows, &row), "took longer");
@@ -80,11 +80,11 @@ static void parameters_stay_values_and_rows_stay_as_they_were(void **state) {
     VigilValue values[] = {{VIGIL_TYPE_TEXT, .text = "' OR 1 --"}, {VIGIL_TYPE_TIME, .time = 0}};
     VigilQuery query = {"SELECT ?1 AS id, id, frame FROM visits WHERE time > ?2 ORDER BY 2", values,
                         2};
-    g_autoptr(VigilRows) rows = NULL;
+    g_autoptr(VigilRows) rows = nullptr;
     assert_ok(vigil_archive_query(archive, &query, &rows));
     int64_t changed;
-    assert_ok(
-        vigil_archive_execute(archive, &(VigilQuery){"DELETE FROM visits"}, NULL, NULL, &changed));
+    assert_ok(vigil_archive_execute(archive, &(VigilQuery){"DELETE FROM visits"}, nullptr, nullptr,
+                                    &changed));
     assert_int_equal(changed, 6);
 
     const VigilValue *row;
@@ -130,7 +130,7 @@ static void plates_are_found_with_wildcards_and_misreadings(void **state) {
     assert_string_equal(search(archive, "AB12CD", false), "");
     assert_ok(change(archive, "UPDATE visits SET plate = 'ZZ1', readings = NULL WHERE id < 4"));
     assert_string_equal(search(archive, "AB12CDE", false), "");
-    assert_fails(vigil_archive_plate_search("visits", " - ", false, &(VigilPlateSearch){0}),
+    assert_fails(vigil_archive_plate_search("visits", " - ", false, &(VigilPlateSearch){}),
                  "not a plate");
 }
 
@@ -160,7 +160,7 @@ static void temporary_blobs_outgrow_memory_and_are_never_stored(void **state) {
     assert_null(stored);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_query_changes_nothing_and_opens_no_file),
         cmocka_unit_test(a_change_cannot_reach_the_archives_own_tables),
@@ -171,5 +171,5 @@ int main(void) {
         cmocka_unit_test(a_plate_search_uses_its_index_whatever_else_is_asked),
         cmocka_unit_test(temporary_blobs_outgrow_memory_and_are_never_stored),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

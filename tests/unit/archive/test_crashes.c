@@ -52,7 +52,7 @@ static VigilError *write_rows(VigilArchive *archive) {
 }
 
 static VigilError *run_round(VigilArchive *archive) {
-    VigilTally tally = {0};
+    VigilTally tally = {};
     VIGIL_TRY(write_rows(archive));
     progress->stored_below += ROWS_A_ROUND;
     progress->doomed_below = MAX(0, progress->stored_below - ROWS_KEPT);
@@ -63,7 +63,7 @@ static VigilError *run_round(VigilArchive *archive) {
     enter(COMPACTING);
     VIGIL_TRY(vigil_archive_compact(archive, &tally));
     if (progress->stored_below % 2)
-        return NULL;
+        return nullptr;
     enter(MOVING);
     VIGIL_TRY(vigil_archive_move(archive, slow, VIGIL_TIME_END, &tally));
     enter(BACKING_UP);
@@ -71,16 +71,16 @@ static VigilError *run_round(VigilArchive *archive) {
 }
 
 static VigilError *run_rounds(int count) {
-    g_autoptr(VigilArchive) archive = NULL;
+    g_autoptr(VigilArchive) archive = nullptr;
     VIGIL_TRY(vigil_archive_open(store, VIGIL_ARCHIVE_CREATE, &archive));
     vigil_archive_set_pack_size(archive, PACK_SIZE);
     for (int i = 0; i < count; i++)
         VIGIL_TRY(run_round(archive));
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *check_rows(VigilArchive *archive, Progress promised) {
-    g_autoptr(VigilRows) rows = NULL;
+    g_autoptr(VigilRows) rows = nullptr;
     VIGIL_TRY(vigil_archive_query(archive, &(VigilQuery){"SELECT * FROM t ORDER BY id"}, &rows));
     int64_t next = promised.doomed_below;
     for (;;) {
@@ -95,33 +95,33 @@ static VigilError *check_rows(VigilArchive *archive, Progress promised) {
     }
     if (next < promised.stored_below || next % ROWS_A_ROUND)
         return vigil_error_new("row %" PRId64 " is lost", next);
-    return NULL;
+    return nullptr;
 }
 
 /* A reader comes first, since no writer may be there to recover for it. */
 static VigilError *check_survival(Progress promised) {
-    g_autoptr(VigilArchive) archive = NULL;
-    g_autoptr(VigilArchive) copy = NULL;
-    g_autofree char *backup_format = g_build_filename(backup, "format", NULL);
+    g_autoptr(VigilArchive) archive = nullptr;
+    g_autoptr(VigilArchive) copy = nullptr;
+    g_autofree char *backup_format = g_build_filename(backup, "format", nullptr);
     if (!promised.stored_below)
-        return NULL;
+        return nullptr;
     VIGIL_TRY(vigil_archive_open(store, VIGIL_ARCHIVE_READ, &archive));
     VIGIL_TRY(check_rows(archive, promised));
     VIGIL_TRY(verified(archive));
     if (!g_file_test(backup_format, G_FILE_TEST_EXISTS))
-        return NULL;
+        return nullptr;
     VIGIL_TRY(vigil_archive_open(backup, VIGIL_ARCHIVE_READ, &copy));
     return verified(copy);
 }
 
 /* A writer can go on, and compaction leaves not a byte that no row needs. */
-static VigilError *check_recovery(void) {
-    g_autoptr(VigilArchive) archive = NULL;
+static VigilError *check_recovery() {
+    g_autoptr(VigilArchive) archive = nullptr;
     VIGIL_TRY(vigil_archive_open(store, VIGIL_ARCHIVE_CREATE, &archive));
-    VIGIL_TRY(vigil_archive_compact(archive, &(VigilTally){0}));
-    VIGIL_TRY(vigil_archive_backup(archive, backup, &(VigilTally){0}));
+    VIGIL_TRY(vigil_archive_compact(archive, &(VigilTally){}));
+    VIGIL_TRY(vigil_archive_backup(archive, backup, &(VigilTally){}));
     int64_t needed =
-        g_ascii_strtoll(answer(archive, "SELECT sum(size) FROM vigil_chunks"), NULL, 10);
+        g_ascii_strtoll(answer(archive, "SELECT sum(size) FROM vigil_chunks"), nullptr, 10);
     int64_t taken = bytes_on_disk(root, ".pack");
     if (taken != 2 * needed)
         return vigil_error_new("packs take %" PRId64 " bytes for twice %" PRId64, taken, needed);
@@ -133,12 +133,12 @@ static int begin_test(void **state) {
     g_autofree char *name = g_strdup_printf("crashes-%d", count++);
     g_autofree char *path = scratch_path(name);
     g_mkdir_with_parents(path, 0700);
-    root = realpath(path, NULL);
-    store = g_build_filename(root, "store", NULL);
-    slow = g_build_filename(root, "slow", NULL);
-    backup = g_build_filename(root, "backup", NULL);
+    root = realpath(path, nullptr);
+    store = g_build_filename(root, "store", nullptr);
+    slow = g_build_filename(root, "slow", nullptr);
+    backup = g_build_filename(root, "backup", nullptr);
     progress =
-        mmap(NULL, sizeof *progress, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        mmap(nullptr, sizeof *progress, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     return progress == MAP_FAILED;
 }
 
@@ -172,7 +172,7 @@ static void kill_during(Phase phase, gulong microseconds) {
 
 static void kills_lose_no_committed_row(void **state) {
     g_autoptr(GRand) chance = g_rand_new_with_seed(5);
-    int hits[PHASES] = {0};
+    int hits[PHASES] = {};
     for (int kills = 0; hits[WRITING] + hits[PRUNING] + hits[COMPACTING] < KILLS; kills++) {
         assert_true(kills < 20 * KILLS);
         kill_during(kills % 8 % PHASES, g_rand_int_range(chance, 0, 1500));
@@ -192,9 +192,9 @@ typedef struct {
 
 static GArray *cuts;
 
-static void cut_power(void) {
+static void cut_power() {
     g_autoptr(GRand) chance = g_rand_new_with_seed(cuts->len);
-    Cut both[] = {{disk_cut_power(NULL), *progress}, {disk_cut_power(chance), *progress}};
+    Cut both[] = {{disk_cut_power(nullptr), *progress}, {disk_cut_power(chance), *progress}};
     g_array_append_vals(cuts, both, G_N_ELEMENTS(both));
 }
 
@@ -221,19 +221,19 @@ static VigilError *try_power_cuts(int rounds, const char *never_synced) {
 }
 
 static void power_cuts_lose_no_committed_row(void **state) {
-    assert_ok(try_power_cuts(4, NULL));
+    assert_ok(try_power_cuts(4, nullptr));
 }
 
 static void the_power_cuts_would_notice_a_missing_sync(void **state) {
     assert_fails(try_power_cuts(1, ".pack"), "cut ");
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(kills_lose_no_committed_row, begin_test, end_test),
         cmocka_unit_test_setup_teardown(power_cuts_lose_no_committed_row, begin_test, end_test),
         cmocka_unit_test_setup_teardown(the_power_cuts_would_notice_a_missing_sync, begin_test,
                                         end_test),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -53,8 +53,8 @@ static void any_range_reads_back_across_chunks_and_packs(void **state) {
         for (int i = 0; i < 20; i++) {
             int offset = g_rand_int_range(chance, 0, length);
             int size = g_rand_int_range(chance, 0, i % 2 ? length : 100);
-            g_autoptr(VigilBlob) got = vigil_blob_slice(stored, offset, size, NULL);
-            g_autoptr(VigilBlob) wanted = vigil_blob_slice(blob, offset, size, NULL);
+            g_autoptr(VigilBlob) got = vigil_blob_slice(stored, offset, size, nullptr);
+            g_autoptr(VigilBlob) wanted = vigil_blob_slice(blob, offset, size, nullptr);
             assert_true(same_bytes(got, wanted));
         }
         assert_true(same_bytes(stored, blob));
@@ -79,7 +79,7 @@ static void text_shrinks_and_equal_content_is_stored_once(void **state) {
     assert_string_equal(answer(archive, "SELECT count(*) FROM t GROUP BY content ORDER BY 1"),
                         "1;2");
     assert_ok(change(archive, "DELETE FROM t WHERE id IN (1, 3)"));
-    assert_ok(vigil_archive_compact(archive, &(VigilTally){0}));
+    assert_ok(vigil_archive_compact(archive, &(VigilTally){}));
     assert_int_equal(pack_bytes("once"), 50000);
     assert_ok(verified(archive));
 }
@@ -135,12 +135,12 @@ static void random_changes_keep_the_counts_right(void **state) {
                             answer(archive, "SELECT id FROM t WHERE box NOTNULL UNION ALL "
                                             "SELECT -id FROM t WHERE plate NOTNULL ORDER BY 1"));
     }
-    assert_ok(vigil_archive_compact(archive, &(VigilTally){0}));
+    assert_ok(vigil_archive_compact(archive, &(VigilTally){}));
     const char *needed =
         answer(archive, "SELECT sum(blob_length(a)) FROM (SELECT a FROM t UNION SELECT b "
                         "FROM t UNION SELECT a FROM u UNION SELECT b FROM u)");
     assert_true(pack_bytes("random") > 0);
-    assert_int_equal(pack_bytes("random"), g_ascii_strtoll(needed, NULL, 10));
+    assert_int_equal(pack_bytes("random"), g_ascii_strtoll(needed, nullptr, 10));
 }
 
 static void a_pack_stays_only_while_a_reader_can_name_it(void **state) {
@@ -150,7 +150,7 @@ static void a_pack_stays_only_while_a_reader_can_name_it(void **state) {
     assert_ok(put(archive, 1, first));
     assert_ok(put(archive, 2, second));
     VigilBlob *old = fetch(archive, "SELECT content FROM t WHERE id = 1");
-    VigilTally freed = {0};
+    VigilTally freed = {};
     assert_ok(change(archive, "DELETE FROM t WHERE id = 1"));
     assert_ok(vigil_archive_compact(archive, &freed));
     assert_int_equal(freed.waiting, 1);
@@ -165,10 +165,10 @@ static void a_pack_stays_only_while_a_reader_can_name_it(void **state) {
 
 static void *write_and_compact(void *first) {
     g_autoptr(VigilArchive) archive = new_archive("shared");
-    VigilError *error = NULL;
+    VigilError *error = nullptr;
     for (int id = GPOINTER_TO_INT(first); id < 120 && !error; id += 3) {
         g_autoptr(VigilBlob) blob = made_blob(id, 3000, VIGIL_MEDIA_BINARY);
-        VigilTally tally = {0};
+        VigilTally tally = {};
         if (!(error = put(archive, id, blob)) &&
             !(error = vigil_archive_prune(archive, &(VigilPruning){.where = "id % 2"}, &tally)) &&
             !(error = vigil_archive_compact(archive, &tally)))
@@ -226,14 +226,14 @@ static void the_sink_encodes_frames_and_outlives_a_bad_blob(void **state) {
     g_autofree char *options = g_strdup_printf("{folder: '%s', table: frames}", folder);
     VigilHarness *harness;
     assert_ok(vigil_harness_new_named("archive", options, "frame blob", &harness));
-    g_autoptr(VigilBlob) bad = vigil_blob_lazy(VIGIL_MEDIA_JPEG, 10, &broken, NULL);
-    g_autoptr(VigilBlob) frame = NULL;
-    assert_ok(vigil_frame_wrap(&(VigilPlanes){VIGIL_PLANES_GREY, 32, 16, {pixels}, {32}}, NULL,
-                               NULL, &frame));
+    g_autoptr(VigilBlob) bad = vigil_blob_lazy(VIGIL_MEDIA_JPEG, 10, &broken, nullptr);
+    g_autoptr(VigilBlob) frame = nullptr;
+    assert_ok(vigil_frame_wrap(&(VigilPlanes){VIGIL_PLANES_GREY, 32, 16, {pixels}, {32}}, nullptr,
+                               nullptr, &frame));
     for (int i = 0; i < 2; i++) {
         VigilTuple *tuple = vigil_harness_tuple(harness, i);
         vigil_tuple_set_blob(tuple, vigil_harness_field(harness, "frame"), i ? frame : bad);
-        check_error(vigil_harness_push(harness, tuple), i ? NULL : "not stored: unreadable",
+        check_error(vigil_harness_push(harness, tuple), i ? nullptr : "not stored: unreadable",
                     __FILE__, __LINE__);
     }
     g_autoptr(VigilArchive) archive = new_archive("sink");
@@ -243,7 +243,7 @@ static void the_sink_encodes_frames_and_outlives_a_bad_blob(void **state) {
     vigil_harness_free(harness);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_type_comes_back_and_tables_gain_columns),
         cmocka_unit_test(any_range_reads_back_across_chunks_and_packs),
@@ -256,5 +256,5 @@ int main(void) {
         cmocka_unit_test(writing_stops_if_the_index_is_removed),
         cmocka_unit_test(the_sink_encodes_frames_and_outlives_a_bad_blob),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -9,17 +9,17 @@ static GBytes *load(const char *name) {
     g_autofree char *path = source_path(name);
     char *bytes;
     size_t length;
-    assert_true(g_file_get_contents(path, &bytes, &length, NULL));
+    assert_true(g_file_get_contents(path, &bytes, &length, nullptr));
     return g_bytes_new_take(bytes, length);
 }
 
 static void append(GByteArray *to, GBytes *bytes, size_t length) {
-    g_byte_array_append(to, g_bytes_get_data(bytes, NULL), MIN(length, g_bytes_get_size(bytes)));
+    g_byte_array_append(to, g_bytes_get_data(bytes, nullptr), MIN(length, g_bytes_get_size(bytes)));
 }
 
 /* Feeds `bytes` in pieces of random sizes, and counts the frames, which must equal `expected`. */
 static int count_frames(const GByteArray *bytes, GBytes *expected, GRand *random) {
-    g_auto(JpegStream) stream = {0};
+    g_auto(JpegStream) stream = {};
     int count = 0;
     for (size_t at = 0, piece; at < bytes->len; at += piece) {
         piece = g_rand_int_range(random, 1, g_rand_boolean(random) ? 4 : 3000);
@@ -29,7 +29,8 @@ static int count_frames(const GByteArray *bytes, GBytes *expected, GRand *random
             const uint8_t *found;
             assert_ok(vigil_blob_bytes(frame, &found));
             assert_int_equal(vigil_blob_length(frame), g_bytes_get_size(expected));
-            assert_true(!memcmp(found, g_bytes_get_data(expected, NULL), vigil_blob_length(frame)));
+            assert_true(
+                !memcmp(found, g_bytes_get_data(expected, nullptr), vigil_blob_length(frame)));
             vigil_blob_unref(frame);
         }
     }
@@ -63,7 +64,7 @@ static void a_thumbnail_is_part_of_its_frame(void **state) {
 
 static void an_endless_frame_is_dropped_at_the_limit(void **state) {
     enum { PIECE = 1 << 20 };
-    g_auto(JpegStream) stream = {0};
+    g_auto(JpegStream) stream = {};
     g_autofree uint8_t *zeros = g_malloc0(PIECE);
     jpeg_stream_add(&stream, "\xff\xd8\xff", 3);
     for (int i = 0; i < JPEG_STREAM_MAX_FRAME / PIECE + 3; i++) {
@@ -74,11 +75,11 @@ static void an_endless_frame_is_dropped_at_the_limit(void **state) {
     assert_true(stream.bytes->len < 2 * PIECE);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_frame_cut_anywhere_costs_only_itself),
         cmocka_unit_test(a_thumbnail_is_part_of_its_frame),
         cmocka_unit_test(an_endless_frame_is_dropped_at_the_limit),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

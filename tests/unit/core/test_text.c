@@ -8,11 +8,11 @@
 static void times_are_read_as_people_write_them(void **unused) {
     static const char *const cases[][3] = {
         {"2027-01-02T03:04:05.25Z", "Asia/Tokyo", "2027-01-02T03:04:05.250000Z"},
-        {"2027-01-02t03:04:05+01:00", NULL, "2027-01-02T02:04:05.000000Z"},
-        {" 2027/1/2 3:04 ", NULL, "2027-01-02T03:04:00.000000Z"},
+        {"2027-01-02t03:04:05+01:00", nullptr, "2027-01-02T02:04:05.000000Z"},
+        {" 2027/1/2 3:04 ", nullptr, "2027-01-02T03:04:00.000000Z"},
         {"2027:07:02 03:04:05", "Europe/Paris", "2027-07-02T01:04:05.000000Z"},
         {"2027-01-02", "America/New_York", "2027-01-02T05:00:00.000000Z"},
-        {"20270102T030405Z", NULL, "2027-01-02T03:04:05.000000Z"},
+        {"20270102T030405Z", nullptr, "2027-01-02T03:04:05.000000Z"},
     };
     VigilTime time;
     char text[VIGIL_TIME_TEXT_SIZE];
@@ -23,7 +23,7 @@ static void times_are_read_as_people_write_them(void **unused) {
     static const char *const wrong[] = {"01/02/2027",          "2027-02-30",  "2027-01-02 3:04 pm",
                                         "0000:00:00 00:00:00", "2027-01-023", ""};
     for (size_t i = 0; i < G_N_ELEMENTS(wrong); i++)
-        assert_fails(vigil_time_parse(wrong[i], NULL, &time), "is not a time");
+        assert_fails(vigil_time_parse(wrong[i], nullptr, &time), "is not a time");
     assert_fails(vigil_time_zone_check("Europe/Atlantis"), "no time zone");
     assert_string_equal(vigil_time_format(VIGIL_TIME_END, text), "9999-12-31T23:59:59.999999Z");
 }
@@ -50,10 +50,10 @@ static void amounts_have_units_and_no_guesses(void **unused) {
 static void a_text_file_is_utf8_and_within_its_limit(void **unused) {
     g_autofree char *marked = scratch_file("marked.txt", "\xEF\xBB\xBFplate");
     g_autofree char *latin = scratch_file("latin.txt", "a\r\nb\rcaf\xE9");
-    g_autofree char *text = NULL;
-    assert_fails(vigil_text_load(latin, 100, &text, NULL), "latin.txt:3: this is not UTF-8");
-    assert_fails(vigil_text_load(marked, 4, &text, NULL), "larger than the limit");
-    assert_ok(vigil_text_load(marked, 100, &text, NULL));
+    g_autofree char *text = nullptr;
+    assert_fails(vigil_text_load(latin, 100, &text, nullptr), "latin.txt:3: this is not UTF-8");
+    assert_fails(vigil_text_load(marked, 4, &text, nullptr), "larger than the limit");
+    assert_ok(vigil_text_load(marked, 100, &text, nullptr));
     assert_string_equal(text, "plate");
 }
 
@@ -69,8 +69,8 @@ static void text_stays_text(void **unused) {
                                            {"-3.5", "-3.5"},
                                            {"=1+1", "'=1+1"},
                                            {"a;=\"b\"", "\"a;=\"\"b\"\"\""},
-                                           {0}};
-    static const char *const lines[][2] = {{"é\033[2J\nx", "é\\x1b[2J\\nx"}, {0}};
+                                           {}};
+    static const char *const lines[][2] = {{"é\033[2J\nx", "é\\x1b[2J\\nx"}, {}};
     check_all(vigil_text_csv_cell, cells);
     check_all(vigil_text_printable, lines);
 }
@@ -87,13 +87,13 @@ static void secrets_are_hidden_raw_or_encoded(void **unused) {
         {"http://host/snap?user=a&password=zz&x=1", "http://host/snap?user=a&password=***&x=1"},
         {"http://host:80/me@example", "http://host:80/me@example"},
         {"http://[::1]:80/a", "http://[::1]:80/a"},
-        {0},
+        {},
     };
     check_all(vigil_secret_scrub, cases);
     assert_fails(vigil_error_prefix(vigil_error_new("hunter 2!"), "s3cr/t"), "***: ***");
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(times_are_read_as_people_write_them),
         cmocka_unit_test(amounts_have_units_and_no_guesses),
@@ -101,5 +101,5 @@ int main(void) {
         cmocka_unit_test(text_stays_text),
         cmocka_unit_test(secrets_are_hidden_raw_or_encoded),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -13,8 +13,8 @@ static void a_schema_says_what_would_fit(void **unused) {
     VigilSchema *schema = vigil_schema_new();
     VigilField frame = add(schema, "frame", VIGIL_TYPE_BLOB), found;
     assert_int_equal(add(schema, "FRAME", VIGIL_TYPE_BLOB), frame);
-    assert_fails(vigil_schema_add(schema, "frame", VIGIL_TYPE_INT, NULL), "already blob");
-    assert_fails(vigil_schema_add(schema, "a b", VIGIL_TYPE_INT, NULL), "can't name a field");
+    assert_fails(vigil_schema_add(schema, "frame", VIGIL_TYPE_INT, nullptr), "already blob");
+    assert_fails(vigil_schema_add(schema, "a b", VIGIL_TYPE_INT, nullptr), "can't name a field");
     assert_fails(vigil_schema_require(schema, "frame", VIGIL_TYPE_INT, &found), "must be int");
     assert_fails(vigil_schema_require(schema, "fram", VIGIL_TYPE_ANY, &found), "mean 'frame'");
     assert_fails(vigil_schema_require(schema, "picture", VIGIL_TYPE_ANY, &found),
@@ -23,7 +23,7 @@ static void a_schema_says_what_would_fit(void **unused) {
         g_autofree char *name = g_strdup_printf("f%d", vigil_schema_count(schema));
         add(schema, name, VIGIL_TYPE_INT);
     }
-    assert_fails(vigil_schema_add(schema, "more", VIGIL_TYPE_INT, NULL), "at most 1000 fields");
+    assert_fails(vigil_schema_add(schema, "more", VIGIL_TYPE_INT, nullptr), "at most 1000 fields");
     vigil_schema_unref(schema);
 }
 
@@ -65,7 +65,7 @@ static void json_has_nulls_but_no_absent_fields_or_blobs(void **unused) {
     vigil_tuple_set_box(tuple, box, (VigilBox){1, 2, 30, 0.1});
     vigil_tuple_set_double(tuple, score, NAN);
     vigil_tuple_set_text(tuple, event, "\"\n\xff");
-    g_autofree char *json = vigil_tuple_json(tuple, NULL, 0);
+    g_autofree char *json = vigil_tuple_json(tuple, nullptr, 0);
     assert_string_equal(json, "{\"event\":\"\\\"\\n\uFFFD\",\"camera\":null,"
                               "\"time\":\"1969-12-31T23:59:59.999999Z\","
                               "\"box\":[1,2,30,0.1],\"score\":null}");
@@ -82,12 +82,12 @@ static void boxes_overlap_by_shared_over_combined_area(void **unused) {
     assert_false(vigil_box_intersects(a, far));
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_schema_says_what_would_fit),
         cmocka_unit_test(a_derived_tuple_shares_values_and_leaves_its_parent_alone),
         cmocka_unit_test(json_has_nulls_but_no_absent_fields_or_blobs),
         cmocka_unit_test(boxes_overlap_by_shared_over_combined_area),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

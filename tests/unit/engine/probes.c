@@ -21,7 +21,7 @@ typedef struct {
 static VigilError *setup_numbers(void *state, VigilStage *stage) {
     if (((Numbers *)state)->batch)
         vigil_stage_set_batch(stage);
-    return NULL;
+    return nullptr;
 }
 
 static void release_payload(void *bytes) {
@@ -36,7 +36,7 @@ static VigilBlob *new_payload(size_t length) {
     int alive = ++seen.blobs_alive, most = seen.most_blobs_alive;
     while (alive > most && !atomic_compare_exchange_weak(&seen.most_blobs_alive, &most, alive))
         continue;
-    return vigil_blob_wrap(NULL, bytes, length, release_payload, bytes);
+    return vigil_blob_wrap(nullptr, bytes, length, release_payload, bytes);
 }
 
 static void acknowledge(void *n) {
@@ -66,7 +66,7 @@ static VigilError *run_numbers(void *state, VigilSource *source) {
     }
     while (self->lingers && vigil_source_wait(source, 60))
         continue;
-    return self->fails ? vigil_error_new("the cable came out") : NULL;
+    return self->fails ? vigil_error_new("the cable came out") : nullptr;
 }
 
 static const VigilOperator numbers = {
@@ -83,11 +83,11 @@ static const VigilOperator numbers = {
             {VIGIL_OPTION_BOOL(Numbers, acknowledges, false)},
             {VIGIL_OPTION_BOOL(Numbers, fails, false)},
             {VIGIL_OPTION_BOOL(Numbers, batch, false)},
-            {0},
+            {},
         },
     .fields = (const VigilFieldSpec[]){{VIGIL_ADDS(Numbers, n, INT)},
                                        {VIGIL_ADDS(Numbers, payload, BLOB)},
-                                       {0}},
+                                       {}},
     .setup = setup_numbers,
     .run = run_numbers,
 };
@@ -112,14 +112,14 @@ static const VigilOption probe_options[] = {
     {VIGIL_OPTION_BOOL(Probe, stalls, false)},
     {VIGIL_OPTION_BOOL(Probe, ticks, false)},
     {VIGIL_OPTION_BOOL(Probe, unopenable, false)},
-    {0},
+    {},
 };
 
 static VigilError *open_probe(void *state, VigilStage *stage, const char *camera) {
     Probe *self = state;
     self->name = vigil_stage_name(stage);
     seen.opened++;
-    return self->unopenable ? vigil_error_new("the port is taken") : NULL;
+    return self->unopenable ? vigil_error_new("the port is taken") : nullptr;
 }
 
 static void close_probe(void *state) {
@@ -144,11 +144,11 @@ static VigilError *process_work(void *state, const VigilTuple *in, VigilOutput *
     if (self->fail && n % self->fail == 0)
         return vigil_error_new("%" PRId64 " is unlucky", n);
     if (self->drop && n % self->drop == 0)
-        return NULL;
+        return nullptr;
     VigilOutput *odd = vigil_output_select(out, 1);
     for (int i = 0; i < self->copies; i++)
         VIGIL_TRY(vigil_output_pass(n % 2 && vigil_output_is_read(odd) ? odd : out, in));
-    return NULL;
+    return nullptr;
 }
 
 /* sum: adds up a window of `every` seconds, and emits it under the time of its first tuple. */
@@ -159,7 +159,7 @@ static VigilError *process_sum(void *state, const VigilTuple *in, VigilOutput *o
     self->first_held = self->total ? MIN(self->first_held, time) : time;
     self->total += take(self, in);
     vigil_output_hold(out, self->first_held);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *tick_sum(void *state, VigilTime time, VigilOutput *out) {
@@ -167,7 +167,7 @@ static VigilError *tick_sum(void *state, VigilTime time, VigilOutput *out) {
     seen.broken_promises += time < self->last_tick;
     self->last_tick = time;
     if (!self->total || time < self->first_held + (self->every - 1) * VIGIL_SECOND)
-        return NULL;
+        return nullptr;
     VigilTuple *sum = vigil_output_new(out, self->first_held);
     vigil_tuple_set_int(sum, self->n, self->total);
     self->total = 0;
@@ -185,7 +185,7 @@ static VigilError *process_record(void *state, const VigilTuple *in, VigilOutput
         VIGIL_TRY(vigil_blob_bytes(vigil_tuple_blob(in, self->payload), &bytes));
         seen.blobs_copied += *(const void *const *)bytes != bytes;
     }
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *tick_record(void *state, VigilTime time, VigilOutput *out) {
@@ -194,24 +194,24 @@ static VigilError *tick_record(void *state, VigilTime time, VigilOutput *out) {
         log_entry(self->name, vigil_output_camera(out), "@end");
     else if (self->ticks)
         log_entry(self->name, vigil_output_camera(out), "@%" PRId64, time / VIGIL_SECOND);
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *flush_record(void *state) {
     Probe *self = state;
     seen.flushed += (int)self->unflushed;
     self->unflushed = 0;
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *finish_record(void *state, VigilOutput *out) {
     log_entry(((Probe *)state)->name, "finished", "yes");
-    return NULL;
+    return nullptr;
 }
 
 static const VigilFieldSpec reads[] = {
-    {VIGIL_READS(Probe, n, INT)}, {VIGIL_READS(Probe, payload, BLOB), .optional = true}, {0}};
-static const VigilOutputSpec work_outputs[] = {{"out"}, {"odd"}, {0}};
+    {VIGIL_READS(Probe, n, INT)}, {VIGIL_READS(Probe, payload, BLOB), .optional = true}, {}};
+static const VigilOutputSpec work_outputs[] = {{"out"}, {"odd"}, {}};
 
 #define PROBE(NAME)                                                                                \
     .name = (NAME), .state_size = sizeof(Probe), .options = probe_options, .fields = reads,        \
@@ -220,7 +220,7 @@ static const VigilOutputSpec work_outputs[] = {{"out"}, {"odd"}, {0}};
     PROBE(NAME), .concurrency = VIGIL_PER_CAMERA, .process = process_sum, .tick = tick_sum
 #define RECORD(NAME)                                                                               \
     PROBE(NAME), .sink = true, .process = process_record, .tick = tick_record,                     \
-                 .finish = finish_record
+        .finish = finish_record
 
 const VigilPlugin probes = {
     .abi = VIGIL_ABI,
@@ -234,6 +234,6 @@ const VigilPlugin probes = {
             &(const VigilOperator){SUM("slow_sum"), .blocking = true},
             &(const VigilOperator){RECORD("record")},
             &(const VigilOperator){RECORD("slow_record"), .blocking = true, .flush = flush_record},
-            NULL,
+            nullptr,
         },
 };

@@ -37,7 +37,7 @@ void rig_free(Rig *rig);
 /* Builds, runs to the end and frees. The logs remain. */
 void rig_run(const char *yaml, int threads);
 
-/* Owned: the log of "STAGE/CAMERA", or all of them in order for NULL. */
+/* Owned: the log of "STAGE/CAMERA", or all of them in order for nullptr. */
 char *rig_log(const char *name);
 void assert_log(const char *name, const char *expected);
 

@@ -15,13 +15,13 @@ static int compare_names(gconstpointer a, gconstpointer b, gpointer unused) {
 }
 
 void log_entry(const char *stage, const char *camera, const char *format, ...) {
-    g_autofree char *name = g_strconcat(stage, "/", camera, NULL);
+    g_autofree char *name = g_strconcat(stage, "/", camera, nullptr);
     pthread_mutex_lock(&logs_lock);
     GString *log = g_tree_lookup(logs, name);
     if (log)
         g_string_append_c(log, ' ');
     else
-        g_tree_insert(logs, g_strdup(name), log = g_string_new(NULL));
+        g_tree_insert(logs, g_strdup(name), log = g_string_new(nullptr));
     va_list values;
     va_start(values, format);
     g_string_append_vprintf(log, format, values);
@@ -35,9 +35,9 @@ static gboolean append_log(gpointer name, gpointer log, gpointer all) {
 }
 
 char *rig_log(const char *name) {
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
     pthread_mutex_lock(&logs_lock);
-    const GString *log = name ? g_tree_lookup(logs, name) : NULL;
+    const GString *log = name ? g_tree_lookup(logs, name) : nullptr;
     if (log)
         g_string_append(text, log->str);
     else if (!name)
@@ -54,15 +54,15 @@ void assert_log(const char *name, const char *expected) {
 static void stay_quiet(VigilLogLevel level, const char *line, void *unused) {}
 
 VigilError *rig_new(Rig *rig, const char *yaml, int threads) {
-    vigil_log_set_handler(stay_quiet, NULL);
+    vigil_log_set_handler(stay_quiet, nullptr);
     memset(&seen, 0, sizeof seen);
     g_clear_pointer(&logs, g_tree_unref);
-    logs = g_tree_new_full(compare_names, NULL, g_free, free_log);
-    *rig = (Rig){0};
+    logs = g_tree_new_full(compare_names, nullptr, g_free, free_log);
+    *rig = (Rig){};
     assert_ok(vigil_registry_new(&rig->registry));
     assert_ok(vigil_registry_add(rig->registry, &probes));
-    VigilNode *config = NULL;
-    VigilError *error = vigil_node_parse("test.yaml", yaml, NULL, &config);
+    VigilNode *config = nullptr;
+    VigilError *error = vigil_node_parse("test.yaml", yaml, nullptr, &config);
     if (!error)
         error = vigil_pipeline_new(rig->registry, config, &(VigilSettings){.threads = threads},
                                    &rig->pipeline);
@@ -72,8 +72,8 @@ VigilError *rig_new(Rig *rig, const char *yaml, int threads) {
 }
 
 VigilError *rig_reload(Rig *rig, const char *yaml) {
-    VigilNode *config = NULL;
-    VIGIL_TRY(vigil_node_parse("test.yaml", yaml, NULL, &config));
+    VigilNode *config = nullptr;
+    VIGIL_TRY(vigil_node_parse("test.yaml", yaml, nullptr, &config));
     return vigil_pipeline_reload(rig->pipeline, config);
 }
 
@@ -96,7 +96,7 @@ void rig_run(const char *yaml, int threads) {
 
 VigilStageStatus rig_counters(const Rig *rig, const char *stage) {
     VigilStatus *status = vigil_pipeline_status(rig->pipeline);
-    VigilStageStatus found = {0};
+    VigilStageStatus found = {};
     for (int i = 0; i < status->stage_count; i++)
         if (strcmp(status->stages[i].name, stage) == 0)
             found = status->stages[i];

@@ -49,7 +49,7 @@ static void case_line_ends_and_anchors_do_not_change_the_meaning(void **unused) 
 
 static void a_setting_is_only_ever_text(void **unused) {
     g_setenv("VIGIL_TEST_SETTING", "from the environment", true);
-    const char *const settings[] = {"x=first", "x=a: [b] # ${c}", NULL};
+    const char *const settings[] = {"x=first", "x=a: [b] # ${c}", nullptr};
     VigilNode *node;
     assert_ok(vigil_node_parse("test.yaml",
                                "- ${x}\n- ${VIGIL_TEST_SETTING:-no}\n- ${unset_in_tests:-yes}\n"
@@ -66,7 +66,7 @@ static void a_path_is_relative_to_where_it_was_written(void **unused) {
     g_autofree char *path = scratch_file("paths.yaml", "- list.csv\n- ${x}\n- rtsp://host/a\n");
     g_autofree char *beside = scratch_path("list.csv");
     VigilNode *node;
-    assert_ok(vigil_node_load(path, (const char *[]){"x=here.csv", NULL}, &node));
+    assert_ok(vigil_node_load(path, (const char *[]){"x=here.csv", nullptr}, &node));
     assert_string_equal(vigil_node_path(vigil_node_at(node, 0)), beside);
     assert_string_equal(vigil_node_path(vigil_node_at(node, 1)), "here.csv");
     assert_string_equal(vigil_node_path(vigil_node_at(node, 2)), "rtsp://host/a");
@@ -76,11 +76,11 @@ static void a_path_is_relative_to_where_it_was_written(void **unused) {
 static void nesting_and_expansion_are_limited(void **unused) {
     VigilNode *node;
     g_autofree char *deep = g_strnfill(1000000, '[');
-    assert_fails(vigil_node_parse("test.yaml", deep, NULL, &node), "nested more than 32 deep");
+    assert_fails(vigil_node_parse("test.yaml", deep, nullptr, &node), "nested more than 32 deep");
     g_autoptr(GString) doubling = g_string_new("a0: &a0 [x, x]\n");
     for (int i = 1; i < 60; i++)
         g_string_append_printf(doubling, "a%d: &a%d [*a%d, *a%d]\n", i, i, i - 1, i - 1);
-    assert_fails(vigil_node_parse("test.yaml", doubling->str, NULL, &node), "more than 1000000");
+    assert_fails(vigil_node_parse("test.yaml", doubling->str, nullptr, &node), "more than 1000000");
 }
 
 static void a_name_is_taken_only_once(void **unused) {
@@ -93,7 +93,7 @@ static void a_name_is_taken_only_once(void **unused) {
     rig_free(&rig);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_mistake_gives_its_place_and_what_would_fit),
         cmocka_unit_test(case_line_ends_and_anchors_do_not_change_the_meaning),
@@ -102,5 +102,5 @@ int main(void) {
         cmocka_unit_test(nesting_and_expansion_are_limited),
         cmocka_unit_test(a_name_is_taken_only_once),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

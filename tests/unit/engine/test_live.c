@@ -90,11 +90,11 @@ static void a_reload_restarts_only_what_changed(void **unused) {
     WAIT_UNTIL(rig_counters(&rig, "sum").received == 6);
 
     assert_ok(rig_reload(&rig, "stages:\n" CAMERA("a") CAMERA("c") SUMS("100")));
-    assert_log(NULL, "slow_record/b: 6\n"); /* b has left; a's window is still open */
+    assert_log(nullptr, "slow_record/b: 6\n"); /* b has left; a's window is still open */
     WAIT_UNTIL(rig_counters(&rig, "sum").received == 9);
 
     assert_ok(rig_reload(&rig, "stages:\n" CAMERA("a") CAMERA("c") SUMS("50")));
-    assert_log(NULL, "slow_record/a: 6\nslow_record/b: 6\nslow_record/c: 6\n");
+    assert_log(nullptr, "slow_record/a: 6\nslow_record/b: 6\nslow_record/c: 6\n");
     stop(&rig);
     assert_int_equal(rig_counters(&rig, "sum").received, 0); /* no camera began again */
     rig_free(&rig);
@@ -122,7 +122,7 @@ static void reloads_good_and_bad_lose_no_frame(void **unused) {
     rig_free(&rig);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stopping_closes_open_windows),
         cmocka_unit_test(time_moves_on_while_a_live_camera_is_silent),
@@ -132,5 +132,5 @@ int main(void) {
         cmocka_unit_test(a_reload_restarts_only_what_changed),
         cmocka_unit_test(reloads_good_and_bad_lose_no_frame),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -19,7 +19,7 @@ static char *random_graph(guint32 seed) {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
 #define UP_TO(most) g_rand_int_range(random, 0, (most) + 1)
     g_autoptr(GPtrArray) streams = g_ptr_array_new_with_free_func(g_free);
-    GString *yaml = g_string_new(NULL);
+    GString *yaml = g_string_new(nullptr);
     g_string_printf(yaml, "memory: %s\nstages:\n", UP_TO(2) ? "256MB" : "20kB");
     for (int i = UP_TO(2); i >= 0; i--) {
         g_string_append_printf(
@@ -49,11 +49,11 @@ static void output_does_not_depend_on_the_threads(void **unused) {
     for (guint32 seed = 1; seed <= GRAPHS; seed++) {
         g_autofree char *yaml = random_graph(seed);
         rig_run(yaml, 1);
-        g_autofree char *expected = rig_log(NULL);
+        g_autofree char *expected = rig_log(nullptr);
         assert_non_null(strstr(expected, "@end"));
         for (int threads = 2; threads <= 8; threads *= 4) {
             rig_run(yaml, threads);
-            g_autofree char *log = rig_log(NULL);
+            g_autofree char *log = rig_log(nullptr);
             if (strcmp(log, expected) != 0)
                 fail_msg("seed %u differs on %d threads:\n%s", seed, threads, yaml);
             assert_int_equal(seen.blobs_copied, 0);
@@ -61,7 +61,7 @@ static void output_does_not_depend_on_the_threads(void **unused) {
     }
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {cmocka_unit_test(output_does_not_depend_on_the_threads)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -30,7 +30,7 @@ static void a_hold_keeps_ticks_behind_the_held_tuples(void **unused) {
 }
 
 static void keep_json(void *lines, const VigilTuple *tuple) {
-    g_ptr_array_add(lines, vigil_tuple_json(tuple, NULL, 0));
+    g_ptr_array_add(lines, vigil_tuple_json(tuple, nullptr, 0));
 }
 
 static void failures_and_discards_are_counted_and_the_run_goes_on(void **unused) {
@@ -98,10 +98,10 @@ static void a_stage_that_does_not_open_stops_the_start(void **unused) {
         2));
     assert_fails(vigil_pipeline_start(rig.pipeline), "record: the port is taken");
     rig_free(&rig);
-    assert_log(NULL, "");
+    assert_log(nullptr, "");
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(blob_bytes_are_never_copied),
         cmocka_unit_test(ticks_flow_past_discards_and_end_with_the_input),
@@ -113,5 +113,5 @@ int main(void) {
         cmocka_unit_test(many_finite_sources_take_turns),
         cmocka_unit_test(a_stage_that_does_not_open_stops_the_start),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

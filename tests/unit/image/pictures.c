@@ -17,26 +17,26 @@ VigilBlob *noise_frame(VigilPlanes planes) {
         planes.data[i] = pixels;
         planes.stride[i] = row + 3;
     }
-    VigilBlob *frame = NULL;
+    VigilBlob *frame = nullptr;
     assert_ok(vigil_frame_wrap(&planes, g_free, pixels, &frame));
     return frame;
 }
 
-VigilBlob *still_frame(void) {
+VigilBlob *still_frame() {
     g_autofree char *path = source_path("testdata/stills/near.jpg");
-    VigilBlob *frame = NULL;
-    assert_ok(vigil_blob_open(path, NULL, &frame));
+    VigilBlob *frame = nullptr;
+    assert_ok(vigil_blob_open(path, nullptr, &frame));
     return frame;
 }
 
 VigilBlob *first_bytes(VigilBlob *blob, uint64_t length) {
-    const uint8_t *bytes = NULL;
+    const uint8_t *bytes = nullptr;
     assert_ok(vigil_blob_bytes(blob, &bytes));
     return vigil_blob_new(VIGIL_MEDIA_JPEG, bytes, MIN(length, vigil_blob_length(blob)));
 }
 
 VigilBlob *with_inserted(VigilBlob *jpeg, const void *bytes, size_t length) {
-    const uint8_t *original = NULL;
+    const uint8_t *original = nullptr;
     assert_ok(vigil_blob_bytes(jpeg, &original));
     g_autoptr(GByteArray) joined = g_byte_array_new();
     g_byte_array_append(joined, original, 2);
@@ -46,7 +46,7 @@ VigilBlob *with_inserted(VigilBlob *jpeg, const void *bytes, size_t length) {
 }
 
 VigilImage view_of(VigilBlob *frame, VigilView view) {
-    VigilImage image = {0};
+    VigilImage image = {};
     assert_ok(vigil_frame_view(frame, &view, &image));
     return image;
 }
@@ -63,8 +63,8 @@ double difference(VigilImage a, VigilImage b) {
 }
 
 void assert_eighth_as_libjpeg(VigilBlob *jpeg) {
-    const VigilExif *exif = NULL;
-    const uint8_t *bytes = NULL;
+    const VigilExif *exif = nullptr;
+    const uint8_t *bytes = nullptr;
     assert_ok(vigil_exif_read(jpeg, &exif));
     assert_ok(vigil_blob_bytes(jpeg, &bytes));
     /* A larger view would be made from the full size. */

@@ -12,7 +12,7 @@
 VigilBlob *noise_frame(VigilPlanes planes);
 
 /* The bundled still. */
-VigilBlob *still_frame(void);
+VigilBlob *still_frame();
 
 /* A new blob, with nothing decoded, of the first `length` bytes. */
 VigilBlob *first_bytes(VigilBlob *blob, uint64_t length);

@@ -29,7 +29,7 @@ static VigilBlob *tagged(const Tag *tags) {
     ExifData *data = exif_data_new();
     for (; tags->tag; tags++)
         add_tag(data, tags);
-    g_autofree unsigned char *bytes = NULL;
+    g_autofree unsigned char *bytes = nullptr;
     unsigned length = 0;
     exif_data_save_data(data, &bytes, &length);
     exif_data_unref(data);
@@ -41,7 +41,7 @@ static VigilBlob *tagged(const Tag *tags) {
 }
 
 static const VigilExif *exif_of(VigilBlob *frame) {
-    const VigilExif *exif = NULL;
+    const VigilExif *exif = nullptr;
     assert_ok(vigil_exif_read(frame, &exif));
     return exif;
 }
@@ -51,7 +51,7 @@ static void expect_time(const char *taken, const char *offset, const char *expec
         {EXIF_IFD_EXIF, EXIF_TAG_DATE_TIME_ORIGINAL, taken},
         {EXIF_IFD_EXIF, EXIF_TAG_SUB_SEC_TIME_ORIGINAL, "25"},
         {EXIF_IFD_EXIF, EXIF_TAG_OFFSET_TIME_ORIGINAL, offset},
-        {0},
+        {},
     });
     VigilTime time;
     char text[VIGIL_TIME_TEXT_SIZE];
@@ -69,9 +69,9 @@ static void an_offset_wins_over_the_cameras_zone(void **state) {
 static VigilValue latitude_of(ExifRational degrees, ExifRational seconds) {
     g_autoptr(VigilBlob) frame = tagged((Tag[]){
         {EXIF_IFD_GPS, EXIF_TAG_GPS_LATITUDE_REF, "S"},
-        {EXIF_IFD_GPS, EXIF_TAG_GPS_LATITUDE, NULL, {degrees, {0, 1}, seconds}},
-        {EXIF_IFD_GPS, EXIF_TAG_GPS_LONGITUDE, NULL, {degrees, {0, 1}, seconds}},
-        {0},
+        {EXIF_IFD_GPS, EXIF_TAG_GPS_LATITUDE, nullptr, {degrees, {0, 1}, seconds}},
+        {EXIF_IFD_GPS, EXIF_TAG_GPS_LONGITUDE, nullptr, {degrees, {0, 1}, seconds}},
+        {},
     });
     return exif_of(frame)->latitude;
 }
@@ -87,10 +87,10 @@ static void a_receiver_with_no_fix_gives_no_position(void **state) {
 
 static void tags_in_the_wrong_format_are_null(void **state) {
     g_autoptr(VigilBlob) frame = tagged((Tag[]){
-        {EXIF_IFD_0, EXIF_TAG_MAKE, NULL, {{1, 2}}},
+        {EXIF_IFD_0, EXIF_TAG_MAKE, nullptr, {{1, 2}}},
         {EXIF_IFD_0, EXIF_TAG_MODEL, "caf\xe9  "},
         {EXIF_IFD_0, EXIF_TAG_ORIENTATION, "6"},
-        {0},
+        {},
     });
     assert_int_equal(exif_of(frame)->make.type, VIGIL_TYPE_NULL);
     assert_int_equal(exif_of(frame)->orientation.type, VIGIL_TYPE_NULL);
@@ -100,8 +100,8 @@ static void tags_in_the_wrong_format_are_null(void **state) {
 static void gps_tags_are_not_taken_for_others(void **state) {
     g_autoptr(VigilBlob) frame = tagged((Tag[]){
         {EXIF_IFD_INTEROPERABILITY, EXIF_TAG_INTEROPERABILITY_INDEX, "R98"},
-        {EXIF_IFD_GPS, EXIF_TAG_GPS_TIME_STAMP, NULL, {{14, 1}, {5, 1}, {15, 2}}},
-        {0},
+        {EXIF_IFD_GPS, EXIF_TAG_GPS_TIME_STAMP, nullptr, {{14, 1}, {5, 1}, {15, 2}}},
+        {},
     });
     int tag = 0;
     assert_ok(vigil_exif_find_tag("GPSLatitudeRef", &tag));
@@ -125,7 +125,7 @@ static VigilError *read_metered(void *data, uint64_t offset, void *buffer, size_
 
 static void only_the_header_is_read(void **state) {
     static const VigilBlobBackend metered = {read_metered};
-    g_autoptr(VigilBlob) source = tagged((Tag[]){{EXIF_IFD_0, EXIF_TAG_MAKE, "Acme"}, {0}});
+    g_autoptr(VigilBlob) source = tagged((Tag[]){{EXIF_IFD_0, EXIF_TAG_MAKE, "Acme"}, {}});
     Meter meter = {source};
     g_autoptr(VigilBlob) frame =
         vigil_blob_lazy(VIGIL_MEDIA_JPEG, vigil_blob_length(source), &metered, &meter);
@@ -135,7 +135,7 @@ static void only_the_header_is_read(void **state) {
     assert_in_range(meter.bytes, 1, MIN(4096, vigil_blob_length(source) / 4));
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_offset_wins_over_the_cameras_zone),
         cmocka_unit_test(a_receiver_with_no_fix_gives_no_position),
@@ -143,5 +143,5 @@ int main(void) {
         cmocka_unit_test(gps_tags_are_not_taken_for_others),
         cmocka_unit_test(only_the_header_is_read),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -16,7 +16,7 @@ static VigilError *try_view(VigilBlob *frame, VigilView view) {
 static VigilBlob *encoded(bool arithmetic, int restart_rows, int scans) {
     struct jpeg_error_mgr errors;
     struct jpeg_compress_struct codec = {.err = jpeg_std_error(&errors)};
-    unsigned char *bytes = NULL;
+    unsigned char *bytes = nullptr;
     unsigned long length = 0;
     jpeg_create_compress(&codec);
     jpeg_mem_dest(&codec, &bytes, &length);
@@ -31,13 +31,13 @@ static VigilBlob *encoded(bool arithmetic, int restart_rows, int scans) {
     jpeg_scan_info script[2 * DCTSIZE2];
     for (int i = 0; i < scans; i++) {
         int refining = i / DCTSIZE2;
-        script[i] = (jpeg_scan_info){1, {0}, i % DCTSIZE2, i % DCTSIZE2, refining, !refining};
+        script[i] = (jpeg_scan_info){1, {}, i % DCTSIZE2, i % DCTSIZE2, refining, !refining};
     }
-    codec.scan_info = scans ? script : NULL;
+    codec.scan_info = scans ? script : nullptr;
     codec.num_scans = scans;
 
     g_autoptr(VigilBlob) noise = noise_frame((VigilPlanes){.width = SIDE, .height = SIDE});
-    VigilImage image = view_of(noise, (VigilView){0});
+    VigilImage image = view_of(noise, (VigilView){});
     jpeg_start_compress(&codec, TRUE);
     for (int y = 0; y < SIDE; y++)
         jpeg_write_scanlines(&codec, &(JSAMPROW){(JSAMPROW)image.pixels + y * image.stride}, 1);
@@ -50,10 +50,10 @@ static void a_file_cut_anywhere_says_so(void **state) {
     VigilBlob *kinds[] = {encoded(false, 0, 0), encoded(false, 1, 0), encoded(true, 0, 0),
                           encoded(false, 0, 8)};
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        assert_ok(try_view(kinds[i], (VigilView){0}));
+        assert_ok(try_view(kinds[i], (VigilView){}));
         for (uint64_t length = 2; length < vigil_blob_length(kinds[i]) - 3; length += 13) {
             g_autoptr(VigilBlob) cut = first_bytes(kinds[i], length);
-            assert_fails(try_view(cut, (VigilView){0}), "cut short");
+            assert_fails(try_view(cut, (VigilView){}), "cut short");
             assert_fails(try_view(cut, (VigilView){.width = SIDE / 8}), "cut short");
         }
         vigil_blob_unref(kinds[i]);
@@ -63,7 +63,7 @@ static void a_file_cut_anywhere_says_so(void **state) {
 static void a_missing_end_marker_loses_nothing(void **state) {
     g_autoptr(VigilBlob) whole = encoded(false, 0, 0);
     g_autoptr(VigilBlob) cut = first_bytes(whole, vigil_blob_length(whole) - 2);
-    assert_true(difference(view_of(cut, (VigilView){0}), view_of(whole, (VigilView){0})) == 0);
+    assert_true(difference(view_of(cut, (VigilView){}), view_of(whole, (VigilView){})) == 0);
 }
 
 static void damage_is_an_error_or_a_picture(void **state) {
@@ -92,11 +92,11 @@ static void limits_and_other_files_are_named(void **state) {
     g_autoptr(VigilBlob) bomb = with_inserted(good, huge, sizeof huge - 1);
     g_autoptr(VigilBlob) empty = first_bytes(good, 0);
     g_autoptr(VigilBlob) text = vigil_blob_new(VIGIL_MEDIA_JPEG, "<html>", 6);
-    assert_fails(try_view(bomb, (VigilView){0}), "20000x20000 is over the limit of 100 megapixels");
-    assert_fails(try_view(busy, (VigilView){0}), "more than 100 scans");
-    assert_fails(try_view(empty, (VigilView){0}), "empty");
-    assert_fails(try_view(text, (VigilView){0}), "not a JPEG");
-    assert_fails(try_view(NULL, (VigilView){0}), "no picture");
+    assert_fails(try_view(bomb, (VigilView){}), "20000x20000 is over the limit of 100 megapixels");
+    assert_fails(try_view(busy, (VigilView){}), "more than 100 scans");
+    assert_fails(try_view(empty, (VigilView){}), "empty");
+    assert_fails(try_view(text, (VigilView){}), "not a JPEG");
+    assert_fails(try_view(nullptr, (VigilView){}), "no picture");
 }
 
 static void an_eighth_is_exactly_what_libjpeg_gives(void **state) {
@@ -119,7 +119,7 @@ static void a_view_does_not_depend_on_earlier_ones(void **state) {
 }
 
 static void *ask_for_half(void *frame) {
-    VigilImage image = {0};
+    VigilImage image = {};
     vigil_error_free(vigil_frame_view(frame, &(VigilView){.width = 640}, &image));
     return (void *)image.pixels;
 }
@@ -137,7 +137,7 @@ static void a_frame_outlives_its_decoded_pixels(void **state) {
     VigilImage before = view_of(first, (VigilView){VIGIL_RGB}), after = before;
     g_autoptr(GPtrArray) held = g_ptr_array_new_with_free_func((GDestroyNotify)vigil_blob_unref);
     g_autofree uint8_t *pixels = g_malloc((size_t)before.stride * before.height);
-    VigilView view = {VIGIL_RGB, {0}, before.width, before.height};
+    VigilView view = {VIGIL_RGB, {}, before.width, before.height};
     for (int bytes = 0; bytes < 100 << 20; bytes += before.stride * before.height) {
         g_ptr_array_add(held, still_frame());
         assert_ok(vigil_frame_render(held->pdata[held->len - 1], &view, pixels, before.stride));
@@ -149,7 +149,8 @@ static void a_frame_outlives_its_decoded_pixels(void **state) {
 }
 
 static void a_jpeg_is_never_encoded_again(void **state) {
-    g_autoptr(VigilBlob) frame = still_frame(), same = NULL, crop = NULL, one = NULL, two = NULL;
+    g_autoptr(VigilBlob) frame = still_frame(), same = nullptr, crop = nullptr, one = nullptr,
+                         two = nullptr;
     assert_ok(vigil_frame_jpeg(frame, &same));
     assert_ptr_equal(same, frame);
     assert_ok(vigil_frame_crop(frame, &(VigilView){VIGIL_RGB, .width = 200}, &crop));
@@ -162,7 +163,7 @@ static void a_jpeg_is_never_encoded_again(void **state) {
     assert_int_not_equal(digests[0], digests[1]);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_file_cut_anywhere_says_so),
         cmocka_unit_test(a_missing_end_marker_loses_nothing),
@@ -174,5 +175,5 @@ int main(void) {
         cmocka_unit_test(a_frame_outlives_its_decoded_pixels),
         cmocka_unit_test(a_jpeg_is_never_encoded_again),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -10,9 +10,9 @@ static void every_orientation_is_turned_upright(void **state) {
     for (int orientation = 0; orientation <= 9; orientation++) {
         VigilPlanes planes = {VIGIL_PLANES_GREY,           3,   2,
                               {(const uint8_t *)"abcdef"}, {3}, .orientation = orientation};
-        g_autoptr(VigilBlob) frame = NULL;
-        assert_ok(vigil_frame_wrap(&planes, NULL, NULL, &frame));
-        VigilImage image = view_of(frame, (VigilView){0});
+        g_autoptr(VigilBlob) frame = nullptr;
+        assert_ok(vigil_frame_wrap(&planes, nullptr, nullptr, &frame));
+        VigilImage image = view_of(frame, (VigilView){});
         assert_int_equal(image.width, orientation >= 5 && orientation <= 8 ? 2 : 3);
         assert_memory_equal(image.pixels, upright[orientation], 6);
         VigilImage corner = view_of(frame, (VigilView){.region = {1, 0, 1, 1}});
@@ -44,7 +44,7 @@ static void a_view_is_the_mean_of_what_it_covers(void **state) {
     for (int round = 0; round < 80; round++) {
         g_autoptr(VigilBlob) frame =
             noise_frame((VigilPlanes){VIGIL_PLANES_I420, 101, 75, .orientation = round % 8 + 1});
-        VigilImage full = view_of(frame, (VigilView){0});
+        VigilImage full = view_of(frame, (VigilView){});
         VigilView view = random_view(random, frame, VIGIL_LUMA);
         if (round < 8)
             view = (VigilView){.region = {1, 3, 70, 66}, 35, 33};
@@ -76,8 +76,8 @@ static void video_levels_are_stretched_at_any_scale(void **state) {
     for (size_t i = 0; i < G_N_ELEMENTS(levels); i++) {
         memset(pixels, levels[i][0], sizeof pixels);
         VigilPlanes planes = {VIGIL_PLANES_GREY, 640, 600, {pixels}, {640}, .limited_range = true};
-        g_autoptr(VigilBlob) frame = NULL;
-        assert_ok(vigil_frame_wrap(&planes, NULL, NULL, &frame));
+        g_autoptr(VigilBlob) frame = nullptr;
+        assert_ok(vigil_frame_wrap(&planes, nullptr, nullptr, &frame));
         for (int width = 640; width > 0; width /= 2) {
             VigilImage image = view_of(frame, (VigilView){.width = width});
             assert_int_equal(image.pixels[0], levels[i][1]);
@@ -95,13 +95,13 @@ static void red_is_red_in_every_format(void **state) {
         {VIGIL_PLANES_RGB, 2, 1, {rgb}, {6}},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
-        g_autoptr(VigilBlob) frame = NULL, jpeg = NULL;
-        assert_ok(vigil_frame_wrap(&formats[i], NULL, NULL, &frame));
+        g_autoptr(VigilBlob) frame = nullptr, jpeg = nullptr;
+        assert_ok(vigil_frame_wrap(&formats[i], nullptr, nullptr, &frame));
         assert_ok(vigil_frame_jpeg(frame, &jpeg));
         VigilImage red = {rgb, 1, 1, 3, VIGIL_RGB};
         assert_true(difference(view_of(frame, (VigilView){VIGIL_RGB, .width = 1}), red) < 2);
         assert_true(difference(view_of(jpeg, (VigilView){VIGIL_RGB, .width = 1}), red) < 2);
-        assert_in_range(view_of(frame, (VigilView){0}).pixels[0], 75, 77);
+        assert_in_range(view_of(frame, (VigilView){}).pixels[0], 75, 77);
     }
 }
 
@@ -109,10 +109,10 @@ static void video_of_any_size_keeps_its_luma_as_a_jpeg(void **state) {
     for (int round = 0; round < 80; round++) {
         VigilPlanes planes = {round % 2 ? VIGIL_PLANES_I420 : VIGIL_PLANES_NV12, 1 + round * 7 % 67,
                               1 + round * 5 % 41, .limited_range = round / 2 % 2};
-        g_autoptr(VigilBlob) frame = noise_frame(planes), jpeg = NULL;
+        g_autoptr(VigilBlob) frame = noise_frame(planes), jpeg = nullptr;
         assert_ok(vigil_frame_jpeg(frame, &jpeg));
         /* Other noise would differ by 85. */
-        assert_true(difference(view_of(jpeg, (VigilView){0}), view_of(frame, (VigilView){0})) < 10);
+        assert_true(difference(view_of(jpeg, (VigilView){}), view_of(frame, (VigilView){})) < 10);
     }
 }
 
@@ -122,8 +122,8 @@ static void high_definition_keeps_its_hue_as_a_jpeg(void **state) {
     memset(y, 120, sizeof y);
     memset(u, 100, sizeof u);
     memset(v, 160, sizeof v);
-    g_autoptr(VigilBlob) frame = NULL, jpeg = NULL;
-    assert_ok(vigil_frame_wrap(&planes, NULL, NULL, &frame));
+    g_autoptr(VigilBlob) frame = nullptr, jpeg = nullptr;
+    assert_ok(vigil_frame_wrap(&planes, nullptr, nullptr, &frame));
     assert_ok(vigil_frame_jpeg(frame, &jpeg));
     const uint8_t *meant = view_of(frame, (VigilView){VIGIL_RGB}).pixels;
     const uint8_t *got = view_of(jpeg, (VigilView){VIGIL_RGB}).pixels;
@@ -156,23 +156,23 @@ static void count_release(void *count) {
 static void a_crop_lets_its_frame_go(void **state) {
     int released = 0;
     VigilPlanes planes = {VIGIL_PLANES_GREY, 2, 2, {(const uint8_t *)"ab.cd"}, {3}};
-    VigilBlob *frame = NULL;
-    g_autoptr(VigilBlob) crop = NULL;
-    const uint8_t *bytes = NULL;
+    VigilBlob *frame = nullptr;
+    g_autoptr(VigilBlob) crop = nullptr;
+    const uint8_t *bytes = nullptr;
     assert_ok(vigil_frame_wrap(&planes, count_release, &released, &frame));
-    assert_ptr_equal(view_of(frame, (VigilView){0}).pixels, planes.data[0]);
+    assert_ptr_equal(view_of(frame, (VigilView){}).pixels, planes.data[0]);
     assert_ok(vigil_blob_bytes(frame, &bytes));
     assert_memory_equal(bytes, "abcd", 4);
     assert_ok(vigil_frame_crop(frame, &(VigilView){.region = {1.5, -4, 9, 9}}, &crop));
     vigil_blob_unref(frame);
     assert_int_equal(released, 1);
-    assert_memory_equal(view_of(crop, (VigilView){0}).pixels, "bd", 2);
+    assert_memory_equal(view_of(crop, (VigilView){}).pixels, "bd", 2);
 }
 
 static void a_copy_is_the_same_frame(void **state) {
     for (int format = VIGIL_PLANES_GREY; format <= VIGIL_PLANES_RGB; format++) {
         g_autoptr(VigilBlob) frame = noise_frame((VigilPlanes){format, 37, 21, .orientation = 6});
-        g_autoptr(VigilBlob) copy = NULL;
+        g_autoptr(VigilBlob) copy = nullptr;
         assert_ok(vigil_frame_copy(frame, &copy));
         VigilView colour = {VIGIL_RGB};
         assert_true(difference(view_of(frame, colour), view_of(copy, colour)) == 0);
@@ -202,7 +202,7 @@ static void bad_planes_and_views_are_refused(void **state) {
     assert_fails(vigil_frame_view(frame, &(VigilView){.width = -1}, &image), "no pixels");
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_orientation_is_turned_upright),
         cmocka_unit_test(a_view_is_the_mean_of_what_it_covers),
@@ -216,5 +216,5 @@ int main(void) {
         cmocka_unit_test(a_copy_is_the_same_frame),
         cmocka_unit_test(bad_planes_and_views_are_refused),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -3,27 +3,27 @@
 
 #include <string.h>
 
-static char *samples_folder(void) {
+static char *samples_folder() {
     char *folder = source_path("../shared/data/jpeg");
     if (g_file_test(folder, G_FILE_TEST_IS_DIR))
         return folder;
     g_free(folder);
     print_message("../shared/data/jpeg is absent\n");
     skip();
-    return NULL;
+    return nullptr;
 }
 
 static VigilBlob *sample(const char *name) {
     g_autofree char *folder = samples_folder();
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    VigilBlob *frame = NULL;
-    assert_ok(vigil_blob_open(path, NULL, &frame));
+    g_autofree char *path = g_build_filename(folder, name, nullptr);
+    VigilBlob *frame = nullptr;
+    assert_ok(vigil_blob_open(path, nullptr, &frame));
     return frame;
 }
 
 /* Each way through the decoder against the plainest: all of the picture, at full size. */
 static void check_decoding(const char *name, VigilPixelFormat format, GRand *random) {
-    g_autoptr(VigilBlob) frame = sample(name), fresh = sample(name), full = NULL;
+    g_autoptr(VigilBlob) frame = sample(name), fresh = sample(name), full = nullptr;
     assert_ok(vigil_frame_crop(frame, &(VigilView){format}, &full));
     VigilView part = {format, random_view(random, frame, format).region};
     if (difference(view_of(fresh, part), view_of(full, part)) != 0)
@@ -35,7 +35,7 @@ static void check_decoding(const char *name, VigilPixelFormat format, GRand *ran
 
 static void every_encoding_decodes(void **state) {
     g_autofree char *folder = samples_folder();
-    g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
+    g_autoptr(GDir) files = g_dir_open(folder, 0, nullptr);
     int count = 0;
     for (const char *name; (name = g_dir_read_name(files));) {
         if (!strcasestr(name, ".jpg") || strcmp(name, "testorig12.jpg") == 0)
@@ -54,7 +54,7 @@ static void every_encoding_decodes(void **state) {
 static void twelve_bits_are_refused(void **state) {
     g_autoptr(VigilBlob) frame = sample("testorig12.jpg");
     VigilImage image;
-    assert_fails(vigil_frame_view(frame, &(VigilView){0}, &image), "12 bits");
+    assert_fails(vigil_frame_view(frame, &(VigilView){}, &image), "12 bits");
 }
 
 static void every_portrait_stands_upright(void **state) {
@@ -69,7 +69,7 @@ static void every_portrait_stands_upright(void **state) {
 }
 
 static void a_webcam_frame_gets_its_tables(void **state) {
-    g_autoptr(VigilBlob) frame = sample("mjpeg.jpg"), whole = NULL, again = NULL;
+    g_autoptr(VigilBlob) frame = sample("mjpeg.jpg"), whole = nullptr, again = nullptr;
     assert_ok(vigil_frame_jpeg(frame, &whole));
     assert_ok(vigil_frame_jpeg(whole, &again));
     assert_ptr_not_equal(whole, frame);
@@ -88,7 +88,7 @@ static void inks_become_colours(void **state) {
     assert_true(difference(view_of(inks, view), view_of(colours, view)) < 30);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_encoding_decodes),
         cmocka_unit_test(twelve_bits_are_refused),
@@ -96,5 +96,5 @@ int main(void) {
         cmocka_unit_test(a_webcam_frame_gets_its_tables),
         cmocka_unit_test(inks_become_colours),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

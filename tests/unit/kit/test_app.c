@@ -18,7 +18,7 @@ static const char buffer[] = "pixels";
 
 static void receive(void *data, const VigilTuple *tuple) {
     Program *program = data;
-    const uint8_t *bytes = NULL;
+    const uint8_t *bytes = nullptr;
     vigil_error_free(
         vigil_blob_bytes(vigil_tuple_blob(tuple, vigil_app_field(program->app, "frame")), &bytes));
     VigilTime *latest = &program->latest[*vigil_tuple_text(tuple, VIGIL_FIELD_CAMERA) == 'b'];
@@ -29,11 +29,11 @@ static void receive(void *data, const VigilTuple *tuple) {
 
 static int load(void **state) {
     Program *program = *state = g_new0(Program, 1);
-    VigilNode *config = NULL;
+    VigilNode *config = nullptr;
     assert_ok(vigil_registry_new(&program->registry));
     assert_ok(vigil_node_parse("app", "stages: {app: , filter: {where: blob_length(frame) > 0}}",
-                               NULL, &config));
-    assert_ok(vigil_pipeline_new(program->registry, config, NULL, &program->pipeline));
+                               nullptr, &config));
+    assert_ok(vigil_pipeline_new(program->registry, config, nullptr, &program->pipeline));
     assert_ok(vigil_app_find(program->pipeline, "app", &program->app));
     assert_ok(vigil_pipeline_listen(program->pipeline, "filter", receive, program));
     return 0;
@@ -52,7 +52,7 @@ static void release(void *program) {
 }
 
 static VigilError *push(Program *program, const char *camera, VigilTime time) {
-    VigilTuple *tuple = NULL;
+    VigilTuple *tuple = nullptr;
     VIGIL_TRY(vigil_app_tuple(program->app, camera, time, &tuple));
     VigilBlob *blob = vigil_blob_wrap(VIGIL_MEDIA_BINARY, buffer, sizeof buffer, release, program);
     vigil_tuple_set_blob(tuple, vigil_app_field(program->app, "frame"), blob);
@@ -63,7 +63,7 @@ static VigilError *push(Program *program, const char *camera, VigilTime time) {
 static VigilError *push_many(Program *program, const char *camera, int count) {
     for (int i = 1; i <= count; i++)
         VIGIL_TRY(push(program, camera, i));
-    return NULL;
+    return nullptr;
 }
 
 static void *push_other_camera(void *program) {
@@ -110,12 +110,12 @@ static void misuse_is_an_error(void **state) {
     vigil_schema_unref(foreign);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(buffers_arrive_uncopied_in_order_and_are_released, load,
                                         unload),
         cmocka_unit_test_setup_teardown(stopping_frees_a_thread_that_pushes, load, unload),
         cmocka_unit_test_setup_teardown(misuse_is_an_error, load, unload),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

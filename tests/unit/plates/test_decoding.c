@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#define STEPS 5
+constexpr int STEPS = 5;
 
 static const char symbols[] = "_AB"; /* the blank and two letters */
 
@@ -34,7 +34,7 @@ static double exact_probability(float steps[STEPS][CTC_CLASSES], const char *tex
 static void beam_search_agrees_with_summing_every_path(void **state) {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int trial = 0; trial < 50; trial++) {
-        float steps[STEPS][CTC_CLASSES] = {0};
+        float steps[STEPS][CTC_CLASSES] = {};
         for (int step = 0; step < STEPS; step++) {
             const int first = g_rand_int_range(random, 0, 3);
             const float most = (float)g_rand_double_range(random, 0.5, 0.95);
@@ -50,7 +50,7 @@ static void beam_search_agrees_with_summing_every_path(void **state) {
 }
 
 static void text_too_long_for_a_plate_gives_no_reading(void **state) {
-    float steps[VIGIL_PLATE_SIZE][CTC_CLASSES] = {0};
+    float steps[VIGIL_PLATE_SIZE][CTC_CLASSES] = {};
     for (int step = 0; step < VIGIL_PLATE_SIZE; step++)
         steps[step][step + 1] = 1;
     VigilReading texts[CTC_BEAM];
@@ -61,7 +61,7 @@ static void text_too_long_for_a_plate_gives_no_reading(void **state) {
 
 static void spellings_of_one_plate_pool_their_probability(void **state) {
     Readings readings = {{{"A8C", 0.4}, {"AB0", 0.3}, {"ABO", 0.2}, {"A", 0.1}}, 4};
-    readings_merge(&readings, NULL);
+    readings_merge(&readings, nullptr);
     assert_int_equal(readings.count, 2);
     assert_string_equal(readings.items[0].text, "AB0");
     assert_float_equal(readings.items[0].probability, 0.5, 1e-6);
@@ -69,7 +69,7 @@ static void spellings_of_one_plate_pool_their_probability(void **state) {
 
 static void check_hint(const char *region, VigilReading best, VigilReading next,
                        const char *wanted) {
-    g_autoptr(GRegex) format = NULL;
+    g_autoptr(GRegex) format = nullptr;
     assert_ok(region_format(region, &format));
     Readings readings = {{best, next}, 2};
     readings_merge(&readings, format);
@@ -79,13 +79,13 @@ static void check_hint(const char *region, VigilReading best, VigilReading next,
 static void a_region_settles_only_doubtful_look_alikes(void **state) {
     check_hint("GB", (VigilReading){"0X12ABC", 0.8}, (VigilReading){"OX12ABC", 0.2}, "OX12ABC");
     check_hint("br", (VigilReading){"ABCI234", 0.7}, (VigilReading){"ABC1234", 0.3}, "ABC1234");
-    check_hint(NULL, (VigilReading){"0X12ABC", 0.8}, (VigilReading){"OX12ABC", 0.2}, "0X12ABC");
+    check_hint(nullptr, (VigilReading){"0X12ABC", 0.8}, (VigilReading){"OX12ABC", 0.2}, "0X12ABC");
     check_hint("gb", (VigilReading){"0X12ABC", 0.998}, (VigilReading){"OX12ABC", 0.002}, "0X12ABC");
     check_hint("gb", (VigilReading){"8X12ABC", 0.6}, (VigilReading){"BX12ABC", 0.4}, "8X12ABC");
 }
 
 static void every_offered_region_has_a_format(void **state) {
-    GRegex *format = NULL;
+    GRegex *format = nullptr;
     VigilError *error = region_format("atlantis", &format);
     g_auto(GStrv) codes = g_strsplit(strstr(vigil_error_message(error), "from ") + 5, ", ", -1);
     assert_fails(error, "unknown region 'atlantis'");
@@ -107,7 +107,7 @@ static void calibration_keeps_the_order_and_the_total(void **state) {
 
 static void two_fair_readings_outvote_one(void **state) {
     const Readings each[] = {{{{"A8C", 0.6}, {"ABC", 0.3}}, 2}, {{{"ABC", 0.9}}, 1}, {.count = 0}};
-    const Readings mean = readings_average(each, 3, NULL);
+    const Readings mean = readings_average(each, 3, nullptr);
     assert_string_equal(mean.items[0].text, "ABC");
     assert_float_equal(mean.items[0].probability, 0.4, 1e-6);
     assert_float_equal(mean.items[1].probability, 0.2, 1e-6);
@@ -121,7 +121,7 @@ static void a_doubtful_box_needs_a_sure_reading(void **state) {
     assert_true(readings_convince(&sure, 0.3, 0.5));
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(beam_search_agrees_with_summing_every_path),
         cmocka_unit_test(text_too_long_for_a_plate_gives_no_reading),
@@ -132,5 +132,5 @@ int main(void) {
         cmocka_unit_test(two_fair_readings_outvote_one),
         cmocka_unit_test(a_doubtful_box_needs_a_sure_reading),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -1,7 +1,7 @@
 #include "detections.h"
 #include "support.h"
 
-#define SIDE 64
+constexpr int SIDE = 64;
 
 /* Each pixel is x + 2y, so any point's value is known. */
 static int make_ramp(void **state) {
@@ -9,7 +9,7 @@ static int make_ramp(void **state) {
     for (int i = 0; i < SIDE * SIDE; i++)
         pixels[i] = (uint8_t)(i % SIDE + 2 * (i / SIDE));
     const VigilPlanes planes = {VIGIL_PLANES_GREY, SIDE, SIDE, {pixels}, {SIDE}};
-    assert_ok(vigil_frame_wrap(&planes, NULL, NULL, (VigilBlob **)state));
+    assert_ok(vigil_frame_wrap(&planes, nullptr, nullptr, (VigilBlob **)state));
     return 0;
 }
 
@@ -45,13 +45,14 @@ static void corners_survive_being_text(void **state) {
     Quad quad;
     assert_true(quad_parse("-1.5,2 30,2.26 30,12 0,12", &quad));
     assert_string_equal(quad_format(quad, text), "-1.5,2.0 30.0,2.3 30.0,12.0 0.0,12.0");
-    const char *const malformed[] = {NULL, "", "1,2 3,4", "1,2 3,4 5,6 7,nan", "1,2 3,4 5,6 7,8 9"};
+    const char *const malformed[] = {nullptr, "", "1,2 3,4", "1,2 3,4 5,6 7,nan",
+                                     "1,2 3,4 5,6 7,8 9"};
     for (size_t i = 0; i < G_N_ELEMENTS(malformed); i++)
         assert_false(quad_parse(malformed[i], &quad));
 }
 
 static void a_full_list_keeps_the_best(void **state) {
-    Detections list = {0};
+    Detections list = {};
     for (int i = 0; i < 2 * MAX_DETECTIONS; i++)
         detections_add(&list, (Detection){.score = i * 7 % (2 * MAX_DETECTIONS)});
     assert_int_equal(list.count, MAX_DETECTIONS);
@@ -60,7 +61,7 @@ static void a_full_list_keeps_the_best(void **state) {
 }
 
 static void a_part_of_a_better_plate_is_dropped(void **state) {
-    Detections list = {0};
+    Detections list = {};
     detections_add(&list, (Detection){quad_of_box((VigilBox){5, 5, 30, 20}), 0.6});
     detections_add(&list, (Detection){quad_of_box((VigilBox){0, 0, 120, 30}), 0.9});
     detections_add(&list, (Detection){quad_of_box((VigilBox){110, 0, 120, 30}), 0.5});
@@ -69,7 +70,7 @@ static void a_part_of_a_better_plate_is_dropped(void **state) {
     assert_float_equal(list.items[1].score, 0.5, 1e-6);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_tilted_quad_comes_out_straight),
         cmocka_unit_test(beyond_the_frame_is_grey_or_its_edge),

@@ -8,7 +8,7 @@ static VigilSchema *schema;
 static VigilTuple *tuple;
 
 static void add(const char *name, VigilType type) {
-    assert_ok(vigil_schema_add(schema, name, type, NULL));
+    assert_ok(vigil_schema_add(schema, name, type, nullptr));
 }
 
 static void set(const char *name, const char *text) {
@@ -43,7 +43,7 @@ static int set_up(void **state) {
     set_blob(tuple, "data", vigil_blob_new(VIGIL_MEDIA_TEXT, "hello world", 11));
     g_autofree char *path = source_path("testdata/stills/near.jpg");
     VigilBlob *frame;
-    assert_ok(vigil_blob_open(path, NULL, &frame));
+    assert_ok(vigil_blob_open(path, nullptr, &frame));
     set_blob(tuple, "frame", frame);
     return 0;
 }
@@ -86,10 +86,10 @@ static void assert_all_hold(const char *const *conditions) {
     }
 }
 
-#define ALL_HOLD(...) assert_all_hold((const char *const[]){__VA_ARGS__, NULL})
+#define ALL_HOLD(...) assert_all_hold((const char *const[]){__VA_ARGS__, nullptr})
 
 static void assert_gives(const char *sql, VigilType type, const char *json) {
-    g_autofree char *shown = NULL;
+    g_autofree char *shown = nullptr;
     assert_ok(evaluate(sql, type, &shown));
     assert_string_equal(shown, json);
 }
@@ -105,7 +105,7 @@ static void gives_every_type(void **state) {
     assert_gives("box", VIGIL_TYPE_BOX, "[10,20,30.5,40]");
     assert_gives("iif(look, frame, data)", VIGIL_TYPE_BLOB,
                  "{\"type\":\"text/plain\",\"length\":11}");
-    assert_fails(evaluate("motion", VIGIL_TYPE_INT, NULL), "0.25 is not an int");
+    assert_fails(evaluate("motion", VIGIL_TYPE_INT, nullptr), "0.25 is not an int");
     assert_false(holds_for(tuple, "missing = 'x'"));
 }
 
@@ -163,7 +163,7 @@ static void refuses_mistakes_before_the_first_tuple(void **state) {
 
 static void a_false_term_guards_the_rest(void **state) {
     assert_false(holds_for(tuple, "look and frame_width(data) > 0"));
-    assert_fails(evaluate("frame_width(data)", VIGIL_TYPE_INT, NULL), "frame_width()");
+    assert_fails(evaluate("frame_width(data)", VIGIL_TYPE_INT, nullptr), "frame_width()");
 }
 
 static void explains_by_the_fields_that_it_reads(void **state) {
@@ -185,7 +185,7 @@ static void blob_functions(void **state) {
              "blob_contains(data, 'o w')", "not blob_contains(data, 'O W')",
              "blob_contains(frame, x'FFD9')", "blob_hash(data) = blob_hash(to_blob('hello world'))",
              "blob_hash(to_blob('')) = '99aa06d3014798d86001c324468d497f'");
-    assert_fails(evaluate("read_blob(data, -1)", VIGIL_TYPE_TEXT, NULL), "negative");
+    assert_fails(evaluate("read_blob(data, -1)", VIGIL_TYPE_TEXT, nullptr), "negative");
 }
 
 static void blob_contains_finds_a_part_across_any_seam(void **state) {
@@ -230,7 +230,7 @@ static void picture_and_box_functions(void **state) {
              "box_intersects(box, '[0, 0, 10, 20]')", "not box_intersects(box, '[0, 0, 9, 9]')",
              "box_contains('[0, 0, 99, 99]', box)", "not box_contains(box, '[0, 0, 99, 99]')",
              "box_overlap(box_make(0, 0, 2, 2), box_make(0, 0, 2, 1)) = 0.5");
-    assert_fails(evaluate("box_make(0, 0, -1, 1)", VIGIL_TYPE_BOX, NULL), "negative");
+    assert_fails(evaluate("box_make(0, 0, -1, 1)", VIGIL_TYPE_BOX, nullptr), "negative");
 }
 
 static void time_place_and_text_functions(void **state) {
@@ -246,9 +246,10 @@ static void time_place_and_text_functions(void **state) {
              "abs(sun_elevation('2027-03-20 12:07', 0, 90)) < 0.5",
              "abs(distance(0, 0, 0, 1) - 111195) < 1", "plate regexp '^[A-Z]{2}\\d\\d'",
              "not plate regexp '^\\d'", "plate_key('ab-io 1') = 'AB101'");
-    assert_fails(evaluate("weekday(time, 'Mars')", VIGIL_TYPE_INT, NULL), "no time zone 'Mars'");
-    assert_fails(evaluate("time_between(time, '830', '9')", VIGIL_TYPE_BOOL, NULL), "time of day");
-    assert_fails(evaluate("plate regexp '('", VIGIL_TYPE_BOOL, NULL), "regexp()");
+    assert_fails(evaluate("weekday(time, 'Mars')", VIGIL_TYPE_INT, nullptr), "no time zone 'Mars'");
+    assert_fails(evaluate("time_between(time, '830', '9')", VIGIL_TYPE_BOOL, nullptr),
+                 "time of day");
+    assert_fails(evaluate("plate regexp '('", VIGIL_TYPE_BOOL, nullptr), "regexp()");
 }
 
 static void aliases_are_callable(void **state) {
@@ -257,7 +258,7 @@ static void aliases_are_callable(void **state) {
     assert_fails(vigil_registry_alias(registry, "Size", "blob_type"), "already");
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gives_every_type),
         cmocka_unit_test(compares_text_with_numbers_once_it_is_made_one),

@@ -21,7 +21,7 @@ static void count_to(VigilHarness *harness, int end, int milliseconds) {
 }
 
 static void assert_emitted(VigilHarness *harness, const char *output, const char *expected) {
-    g_autoptr(GString) seen = g_string_new(NULL);
+    g_autoptr(GString) seen = g_string_new(nullptr);
     for (const VigilTuple *tuple; (tuple = vigil_harness_pull(harness, output));)
         g_string_append_printf(seen, "%d ", (int)vigil_harness_get(tuple, "n")->integer);
     assert_string_equal(g_strchomp(seen->str), expected);
@@ -31,17 +31,17 @@ static void filter_splits(void **state) {
     VigilHarness *harness = start("filter", "where: nullif(n, 3) > 1");
     VigilHarness *unused;
     count_to(harness, 5, 1);
-    assert_emitted(harness, NULL, "2 4");
+    assert_emitted(harness, nullptr, "2 4");
     assert_emitted(harness, "rejected", "0 1 3");
     vigil_harness_free(harness);
-    assert_fails(vigil_harness_new_named("filter", NULL, NULL, &unused), "where");
+    assert_fails(vigil_harness_new_named("filter", nullptr, nullptr, &unused), "where");
 }
 
 static void map_sees_earlier_fields_and_replaces_old_ones(void **state) {
     VigilHarness *harness =
         start("map", "fields:\n  half double: n / 2.0\n  n: n + 1\n  label text: half || '/' || n");
     assert_ok(push(harness, 3, 0));
-    assert_string_equal(vigil_harness_get(vigil_harness_pull(harness, NULL), "label")->text,
+    assert_string_equal(vigil_harness_get(vigil_harness_pull(harness, nullptr), "label")->text,
                         "1.5/4");
     vigil_harness_free(harness);
 }
@@ -50,7 +50,7 @@ static void map_fails_only_the_bad_tuple(void **state) {
     VigilHarness *harness = start("map", "fields: {n: n / 2.0}");
     assert_fails(push(harness, 3, 0), "1.5 is not an int");
     assert_ok(push(harness, 4, 1));
-    assert_emitted(harness, NULL, "2");
+    assert_emitted(harness, nullptr, "2");
     vigil_harness_free(harness);
 }
 
@@ -70,29 +70,29 @@ static void route_takes_the_first_match_or_all(void **state) {
 static void sample_by_count_and_by_time_without_drift(void **state) {
     VigilHarness *harness = start("sample", "every: 3");
     count_to(harness, 8, 1);
-    assert_emitted(harness, NULL, "0 3 6");
+    assert_emitted(harness, nullptr, "0 3 6");
     assert_string_equal(vigil_harness_reason(harness), "it is number 2 in a run of 3");
     vigil_harness_free(harness);
     harness = start("sample", "interval: 100ms");
     count_to(harness, 11, 40);
-    assert_emitted(harness, NULL, "0 3 5 8 10");
+    assert_emitted(harness, nullptr, "0 3 5 8 10");
     assert_ok(push(harness, 11, 5090));
     assert_ok(push(harness, 12, 5130));
-    assert_emitted(harness, NULL, "11");
+    assert_emitted(harness, nullptr, "11");
     vigil_harness_free(harness);
 }
 
 static void once_forgets_by_time_and_by_count(void **state) {
     VigilHarness *harness = start("once", "{key: n % 2, within: 3s}");
     count_to(harness, 8, 1000);
-    assert_emitted(harness, NULL, "0 1 4 5");
+    assert_emitted(harness, nullptr, "0 1 4 5");
     assert_string_equal(vigil_harness_reason(harness), "'1' passed 2 s before");
     vigil_harness_free(harness);
     harness = start("once", "{key: n, remember: 2}");
     const int keys[] = {1, 2, 1, 3, 2, 1};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         assert_ok(push(harness, keys[i], 0));
-    assert_emitted(harness, NULL, "1 2 3 1");
+    assert_emitted(harness, nullptr, "1 2 3 1");
     vigil_harness_free(harness);
 }
 
@@ -114,7 +114,7 @@ static void bad_options_say_what_would_fit(void **state) {
     }
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(filter_splits),
         cmocka_unit_test(map_sees_earlier_fields_and_replaces_old_ones),
@@ -124,5 +124,5 @@ int main(void) {
         cmocka_unit_test(once_forgets_by_time_and_by_count),
         cmocka_unit_test(bad_options_say_what_would_fit),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -12,7 +12,7 @@
 #include <vigil/error.h>
 
 /* Both take the error. */
-#define assert_ok(call) check_error((call), NULL, __FILE__, __LINE__)
+#define assert_ok(call) check_error((call), nullptr, __FILE__, __LINE__)
 #define assert_fails(call, part_of_message)                                                        \
     check_error((call), (part_of_message), __FILE__, __LINE__)
 void check_error(VigilError *error, const char *expected, const char *file, int line);

@@ -8,7 +8,7 @@
 
 #include "support.h"
 
-#define PAIRS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define PAIRS(...) ((const char *const[]){__VA_ARGS__, nullptr})
 
 /* Owned: a list that must parse. */
 VigilWatchlist *parse_list(const char *text, const VigilListFormat *format);
@@ -19,7 +19,7 @@ char *describe_entries(const VigilWatchlist *list);
 /* Owned: the matches of `readings`, such as "AB1:0.9 A81:0.1", each as "entry:kind". */
 char *describe_matches(const VigilWatchlist *list, const char *readings, VigilListQuery query);
 
-/* Whether a sure reading of `plate` matches at `time`, which may be NULL. */
+/* Whether a sure reading of `plate` matches at `time`, which may be nullptr. */
 bool is_listed(const VigilWatchlist *list, const char *plate, const char *time);
 
 #endif

@@ -4,8 +4,8 @@
 #include "lists.h"
 
 static void expect_file(const char *path, const char *expected) {
-    g_autofree char *text = NULL;
-    assert_true(g_file_get_contents(path, &text, NULL, NULL));
+    g_autofree char *text = nullptr;
+    assert_true(g_file_get_contents(path, &text, nullptr, nullptr));
     assert_string_equal(text, expected);
 }
 
@@ -71,8 +71,8 @@ static void a_note_stays_text(void **state) {
     assert_ok(vigil_watchlist_add(path, PAIRS("plate", "AB12CD", "note", "=1+1")));
     assert_ok(vigil_watchlist_add(path, PAIRS("plate", "EF34GH", "note", "\"\nXY99ZZ")));
     expect_file(path, "plate,note\nAB12CD,'=1+1\nEF34GH,\"\"\"\nXY99ZZ\"\n");
-    g_autoptr(VigilWatchlist) list = NULL;
-    assert_ok(vigil_watchlist_load(path, NULL, &list));
+    g_autoptr(VigilWatchlist) list = nullptr;
+    assert_ok(vigil_watchlist_load(path, nullptr, &list));
     g_autofree char *entries = describe_entries(list);
     assert_string_equal(entries, "AB12CD==1+1 EF34GH=\"\nXY99ZZ");
 }
@@ -91,7 +91,7 @@ static void imports_with_every_column(void **state) {
     g_autofree char *path = scratch_file("import.csv", "plate,Name\nAB12CD,Bo\n");
     g_autoptr(VigilWatchlist) source = parse_list("Reg;Reason;Name;Expires;Colour\nab12cd;x;;;\n"
                                                   "EF34GH;tolls;Ann;31.01.2027;red\n",
-                                                  NULL);
+                                                  nullptr);
     int added;
     assert_ok(vigil_watchlist_import(path, source, &added));
     assert_int_equal(added, 1);
@@ -116,7 +116,7 @@ static void *add_ten(void *path) {
         g_autofree char *plate = g_strdup_printf("AB%03d", g_atomic_int_add(&next, 1));
         VIGIL_TRY(vigil_watchlist_add(path, PAIRS("plate", plate)));
     }
-    return NULL;
+    return nullptr;
 }
 
 static void editors_at_once_lose_nothing(void **state) {
@@ -124,12 +124,12 @@ static void editors_at_once_lose_nothing(void **state) {
     GThread *other = g_thread_new("editor", add_ten, path);
     assert_ok(add_ten(path));
     assert_ok(g_thread_join(other));
-    g_autoptr(VigilWatchlist) list = NULL;
-    assert_ok(vigil_watchlist_load(path, NULL, &list));
+    g_autoptr(VigilWatchlist) list = nullptr;
+    assert_ok(vigil_watchlist_load(path, nullptr, &list));
     assert_int_equal(vigil_watchlist_info(list)->entry_count, 20);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(makes_a_missing_file),
         cmocka_unit_test(keeps_the_form_and_the_other_columns),
@@ -143,5 +143,5 @@ int main(void) {
         cmocka_unit_test(keeps_a_link_and_the_mode),
         cmocka_unit_test(editors_at_once_lose_nothing),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

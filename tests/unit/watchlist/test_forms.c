@@ -13,7 +13,7 @@ static void expect_clean(const char *text, const VigilListFormat *format, const 
 }
 
 static void expect_problem(const char *text, const char *expected, int line, const char *message) {
-    g_autoptr(VigilWatchlist) list = parse_list(text, NULL);
+    g_autoptr(VigilWatchlist) list = parse_list(text, nullptr);
     g_autofree char *entries = describe_entries(list);
     const VigilListInfo *info = vigil_watchlist_info(list);
     assert_string_equal(entries, expected);
@@ -47,43 +47,45 @@ static void reads_one_table_however_it_was_saved(void **state) {
         "Fahrzeug,Note\nAB12CD,stolen\nEF34GH,tolls\n",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
-        expect_clean(forms[i], NULL, "AB12CD=stolen EF34GH=tolls");
+        expect_clean(forms[i], nullptr, "AB12CD=stolen EF34GH=tolls");
 }
 
 static void reads_plain_lines(void **state) {
-    expect_clean("AB12CD\n\nef-34-gh\nBATMAN\n004512\n", NULL, "AB12CD ef-34-gh BATMAN 004512");
-    expect_clean("Licence plates\nAB12CD\n", NULL, "AB12CD");
-    expect_clean("ABC123;CA\nDEF456;QC\n", NULL, "ABC123=CA DEF456=QC");
-    expect_clean("AB12CD,plate stolen\nBATMAN,old plate\n", NULL,
+    expect_clean("AB12CD\n\nef-34-gh\nBATMAN\n004512\n", nullptr, "AB12CD ef-34-gh BATMAN 004512");
+    expect_clean("Licence plates\nAB12CD\n", nullptr, "AB12CD");
+    expect_clean("ABC123;CA\nDEF456;QC\n", nullptr, "ABC123=CA DEF456=QC");
+    expect_clean("AB12CD,plate stolen\nBATMAN,old plate\n", nullptr,
                  "AB12CD=plate stolen BATMAN=old plate");
-    expect_clean("SASQUATCH\nDL 10 CAB 1234\n", NULL, "SASQUATCH DL 10 CAB 1234");
-    expect_clean("", NULL, "");
-    expect_clean("plate,note\n", NULL, "");
+    expect_clean("SASQUATCH\nDL 10 CAB 1234\n", nullptr, "SASQUATCH DL 10 CAB 1234");
+    expect_clean("", nullptr, "");
+    expect_clean("plate,note\n", nullptr, "");
 }
 
 static void keeps_the_other_columns(void **state) {
     g_autoptr(VigilWatchlist) list = parse_list(
-        "Owner,Plate,Note,Empty,Owner\n\"Smith, J\",AB12CD,\"two\nlines\",,Ann\nBo,EF34GH\n", NULL);
+        "Owner,Plate,Note,Empty,Owner\n\"Smith, J\",AB12CD,\"two\nlines\",,Ann\nBo,EF34GH\n",
+        nullptr);
     g_autoptr(VigilListEntry) first = vigil_watchlist_entry(list, 0);
     g_autoptr(VigilListEntry) second = vigil_watchlist_entry(list, 1);
     assert_string_equal(first->note, "two\nlines");
     assert_string_equal(first->details, "{\"Owner\":\"Smith, J\",\"Owner 5\":\"Ann\"}");
     assert_int_equal(second->line, 4);
-    expect_clean("plate,note\nAB12CD,stolen, red\n", NULL, "AB12CD=stolen, red");
-    expect_clean("Name,Plate 1,Plate 2\nBo,AB12CD,EF34GH\nAnn,,IJ56KL\n", NULL,
+    expect_clean("plate,note\nAB12CD,stolen, red\n", nullptr, "AB12CD=stolen, red");
+    expect_clean("Name,Plate 1,Plate 2\nBo,AB12CD,EF34GH\nAnn,,IJ56KL\n", nullptr,
                  "AB12CD=Bo EF34GH=Bo IJ56KL=Ann");
 }
 
 static void a_typed_quote_swallows_no_row(void **state) {
-    expect_clean("plate,note\nAB12CD,17\" wheels\nEF34GH,19\" wheels\n", NULL,
+    expect_clean("plate,note\nAB12CD,17\" wheels\nEF34GH,19\" wheels\n", nullptr,
                  "AB12CD=17\" wheels EF34GH=19\" wheels");
     g_autoptr(VigilWatchlist) list =
-        parse_list("plate,note\nAB12CD,\"Big\" Joe\nEF34GH,\"x\"\n=\"00123\",y\n", NULL);
-    assert_true(is_listed(list, "EF34GH", NULL));
-    assert_true(is_listed(list, "00123", NULL));
+        parse_list("plate,note\nAB12CD,\"Big\" Joe\nEF34GH,\"x\"\n=\"00123\",y\n", nullptr);
+    assert_true(is_listed(list, "EF34GH", nullptr));
+    assert_true(is_listed(list, "00123", nullptr));
     VigilWatchlist *cut;
-    assert_fails(vigil_watchlist_parse("a.csv", "plate,note\nAB12CD,\"sto\nEF34GH,x\n", NULL, &cut),
-                 "a.csv:2: a quote opens here and never closes");
+    assert_fails(
+        vigil_watchlist_parse("a.csv", "plate,note\nAB12CD,\"sto\nEF34GH,x\n", nullptr, &cut),
+        "a.csv:2: a quote opens here and never closes");
 }
 
 static void reads_hikvision_exports(void **state) {
@@ -96,10 +98,10 @@ static void reads_hikvision_exports(void **state) {
     for (size_t i = 0; i < G_N_ELEMENTS(headers); i++) {
         g_autofree char *text = g_strconcat(
             headers[i], "1,AB12CD,0,2026-01-01,2026-12-31\n2,EF34GH,1,2026-01-01,2030-12-31\n",
-            NULL);
+            nullptr);
         expect_problem(text, "AB12CD EF34GH", 3, "allowed and blocked plates are mixed");
         expect_clean(text, &(VigilListFormat){.only = PAIRS("group", "1")}, "EF34GH");
-        g_autoptr(VigilWatchlist) list = parse_list(text, NULL);
+        g_autoptr(VigilWatchlist) list = parse_list(text, nullptr);
         assert_false(is_listed(list, "AB12CD", "2027-01-01"));
         assert_true(is_listed(list, "EF34GH", "2027-01-01"));
         assert_false(is_listed(list, "EF34GH", "2025-12-31"));
@@ -118,7 +120,7 @@ static void reads_fixed_width_extracts(void **state) {
     assert_fails(vigil_watchlist_parse("x", extract,
                                        &(VigilListFormat){.fixed = PAIRS("plate", "0-8")}, &list),
                  "the first is 1");
-    assert_fails(vigil_watchlist_parse("x", "CA01 AB12CD  stolen 2027\n", NULL, &list),
+    assert_fails(vigil_watchlist_parse("x", "CA01 AB12CD  stolen 2027\n", nullptr, &list),
                  "x:1: no row can be used");
 }
 
@@ -167,11 +169,12 @@ static void refuses_what_is_past_its_limits(void **state) {
     for (int i = 0; i < VIGIL_LIST_MAX_COLUMNS; i++)
         g_string_append(text, ",AB12CD");
     VigilWatchlist *list;
-    assert_fails(vigil_watchlist_parse("x", text->str, NULL, &list), "at most 256 cells");
+    assert_fails(vigil_watchlist_parse("x", text->str, nullptr, &list), "at most 256 cells");
     g_string_truncate(text, 0);
     for (int i = 0; i <= VIGIL_LIST_MAX_PATTERNS; i++)
         g_string_append_printf(text, "A%d*\n", i);
-    assert_fails(vigil_watchlist_parse("x", text->str, NULL, &list), "x:10001: a list has at most");
+    assert_fails(vigil_watchlist_parse("x", text->str, nullptr, &list),
+                 "x:10001: a list has at most");
 }
 
 static void reads_a_query(void **state) {
@@ -182,15 +185,15 @@ static void reads_a_query(void **state) {
         sqlite3_exec(database,
                      "CREATE TABLE cars (reg, why, wanted); INSERT INTO cars VALUES "
                      "('AB12CD', 'a \"b\", c', 1), ('EF34GH', NULL, 0), (4512, 'd', 1)",
-                     NULL, NULL, NULL),
+                     nullptr, nullptr, nullptr),
         SQLITE_OK);
     sqlite3_close(database);
-    g_autoptr(VigilWatchlist) list = NULL;
+    g_autoptr(VigilWatchlist) list = nullptr;
     VigilListFormat format = {.query = "DELETE FROM cars"};
     assert_fails(vigil_watchlist_load(path, &format, &list), "must be a SELECT");
     format.query = "SELECT * FROM vans";
     assert_fails(vigil_watchlist_load(path, &format, &list), "cars.db: no such table: vans");
-    assert_fails(vigil_watchlist_load(path, NULL, &list), "give a database a `query`");
+    assert_fails(vigil_watchlist_load(path, nullptr, &list), "give a database a `query`");
     format.query = "SELECT reg AS plate, why AS note FROM cars WHERE wanted";
     assert_ok(vigil_watchlist_load(path, &format, &list));
     g_autofree char *entries = describe_entries(list);
@@ -204,20 +207,20 @@ static void any_text_is_read_or_refused(void **state) {
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
     int entries = 0;
     for (int round = 0; round < 3000; round++) {
-        g_autoptr(GString) text = g_string_new(NULL);
+        g_autoptr(GString) text = g_string_new(nullptr);
         for (int i = g_rand_int_range(random, 0, 30); i > 0; i--)
             g_string_append(text, pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces))]);
-        g_autoptr(VigilWatchlist) list = NULL;
-        vigil_error_free(vigil_watchlist_parse("x", text->str, NULL, &list));
+        g_autoptr(VigilWatchlist) list = nullptr;
+        vigil_error_free(vigil_watchlist_parse("x", text->str, nullptr, &list));
         for (int i = 0; list && i < vigil_watchlist_info(list)->entry_count; i++, entries++) {
             g_autoptr(VigilListEntry) entry = vigil_watchlist_entry(list, i);
-            assert_true(*entry->text && g_utf8_validate(entry->details, -1, NULL));
+            assert_true(*entry->text && g_utf8_validate(entry->details, -1, nullptr));
         }
     }
     assert_true(entries > 300);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_one_table_however_it_was_saved),
         cmocka_unit_test(reads_plain_lines),
@@ -232,5 +235,5 @@ int main(void) {
         cmocka_unit_test(reads_a_query),
         cmocka_unit_test(any_text_is_read_or_refused),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -1,7 +1,7 @@
 #include "lists.h"
 
 static void expect(const char *text, const char *readings, bool exact, const char *expected) {
-    g_autoptr(VigilWatchlist) list = parse_list(text, NULL);
+    g_autoptr(VigilWatchlist) list = parse_list(text, nullptr);
     g_autofree char *matches = describe_matches(list, readings, (VigilListQuery){.exact = exact});
     assert_string_equal(matches, expected);
 }
@@ -32,11 +32,11 @@ static void the_bar_rises_with_the_size_of_the_list(void **state) {
     expect(text->str, readings, false, "AB12CD:possible");
     for (int i = 0; i < 100000; i++)
         g_string_append_printf(text, "X%06d\n", i);
-    g_autoptr(VigilWatchlist) list = parse_list(text->str, NULL);
-    g_autofree char *matches = describe_matches(list, readings, (VigilListQuery){0});
+    g_autoptr(VigilWatchlist) list = parse_list(text->str, nullptr);
+    g_autofree char *matches = describe_matches(list, readings, (VigilListQuery){});
     assert_string_equal(matches, "");
-    assert_true(is_listed(list, "X099999", NULL) && is_listed(list, "AB12CD", NULL));
-    assert_false(is_listed(list, "X100000", NULL));
+    assert_true(is_listed(list, "X099999", nullptr) && is_listed(list, "AB12CD", nullptr));
+    assert_false(is_listed(list, "X100000", nullptr));
 }
 
 static void patterns_fit_the_whole_best_reading(void **state) {
@@ -53,7 +53,7 @@ static void patterns_fit_the_whole_best_reading(void **state) {
     expect("/AB\\d{1,2}/\n/X|Y/", "AB12:1", false, "/AB\\d{1,2}/:pattern");
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_blurred_character_matches_and_a_clear_neighbour_does_not),
         cmocka_unit_test(exact_mode_wants_a_likely_best_reading),
@@ -61,5 +61,5 @@ int main(void) {
         cmocka_unit_test(the_bar_rises_with_the_size_of_the_list),
         cmocka_unit_test(patterns_fit_the_whole_best_reading),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -30,12 +30,12 @@ static VigilHarness *start(const char *options) {
     return harness;
 }
 
-/* Borrowed: the first alert, or NULL. */
+/* Borrowed: the first alert, or nullptr. */
 static const VigilTuple *see(VigilHarness *harness, Seen seen) {
     static int visits;
     g_autofree char *fresh_visit = g_strdup_printf("v%d", visits++);
     VigilTime time;
-    assert_ok(vigil_time_parse(seen.time ? seen.time : MONDAY "12:00", NULL, &time));
+    assert_ok(vigil_time_parse(seen.time ? seen.time : MONDAY "12:00", nullptr, &time));
     VigilTuple *tuple = vigil_harness_tuple(harness, time);
     const char *values[][2] = {
         {"plate", seen.plate},         {"readings", seen.readings},
@@ -44,7 +44,7 @@ static const VigilTuple *see(VigilHarness *harness, Seen seen) {
     for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
         vigil_tuple_set_text(tuple, vigil_harness_field(harness, values[i][0]), values[i][1]);
     assert_ok(vigil_harness_push(harness, tuple));
-    return vigil_harness_pull(harness, NULL);
+    return vigil_harness_pull(harness, nullptr);
 }
 
 static const char *text(const VigilTuple *alert, const char *field) {
@@ -60,10 +60,10 @@ static void an_alert_carries_its_entry(void **state) {
                                  {"note", "stolen; armed"}, {"details", "{\"owner\":\"Bo\"}"}};
     for (size_t i = 0; i < G_N_ELEMENTS(expected); i++)
         assert_string_equal(text(alert, expected[i][0]), expected[i][1]);
-    assert_null(vigil_harness_pull(harness, NULL));
+    assert_null(vigil_harness_pull(harness, nullptr));
     assert_null(see(harness, (Seen){"AB12CE"}));
     assert_string_equal(vigil_harness_reason(harness), "AB12CE: it is on no list that applies");
-    assert_null(see(harness, (Seen){NULL}));
+    assert_null(see(harness, (Seen){nullptr}));
 }
 
 static void the_raw_reading_is_kept(void **state) {
@@ -106,7 +106,7 @@ static void each_list_has_its_name_and_rules(void **state) {
         start("lists: [{file: $/wanted.csv, name: far, cameras: [north]},"
               "        {file: $/wanted.csv, name: near, cameras: test, directions: unknown}]");
     assert_string_equal(text(see(harness, (Seen){"AB12CD"}), "list"), "near");
-    assert_null(vigil_harness_pull(harness, NULL));
+    assert_null(vigil_harness_pull(harness, nullptr));
 }
 
 static void hours_follow_the_cameras_clock(void **state) {
@@ -116,14 +116,14 @@ static void hours_follow_the_cameras_clock(void **state) {
         const char *time, *time_zone;
         bool alerts;
     } cases[] = {
-        {MONDAY "21:59", NULL, false},          {MONDAY "22:00", NULL, true},
-        {MONDAY "05:00", NULL, false},          {"2027-01-09 05:59", NULL, true},
-        {"2027-01-09 22:00", NULL, false},      {"2027-01-10 12:00", NULL, true},
+        {MONDAY "21:59", nullptr, false},       {MONDAY "22:00", nullptr, true},
+        {MONDAY "05:00", nullptr, false},       {"2027-01-09 05:59", nullptr, true},
+        {"2027-01-09 22:00", nullptr, false},   {"2027-01-10 12:00", nullptr, true},
         {MONDAY "21:00", "Europe/Paris", true}, {"2027-07-05 20:00", "Europe/Paris", true},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         Seen seen = {"AB12CD", .time = cases[i].time, .time_zone = cases[i].time_zone};
-        assert_int_equal(see(harness, seen) != NULL, cases[i].alerts);
+        assert_int_equal(see(harness, seen) != nullptr, cases[i].alerts);
     }
 }
 
@@ -141,7 +141,7 @@ static void alerts_on_plates_that_are_not_listed(void **state) {
 static void an_export_with_blocked_plates_lets_nobody_in(void **state) {
     g_free(
         scratch_file("export.csv", "Plate,Group(0 BlockList 1 AllowList)\nAB12CD,0\nEF34GH,1\n"));
-    g_autoptr(VigilHarness) harness = NULL;
+    g_autoptr(VigilHarness) harness = nullptr;
     assert_fails(try_options("{lists: $/export.csv, match: exact}", &harness), "would be let in");
     assert_fails(try_options("{lists: $/export.csv, unlisted: true}", &harness), "would be let in");
     harness = start("{lists: {file: $/export.csv, only: {Group: 1}}, match: exact}");
@@ -168,7 +168,7 @@ static void wrong_options_fail_before_the_first_frame(void **state) {
         assert_fails(try_options(cases[i][0], &harness), cases[i][1]);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_alert_carries_its_entry),
         cmocka_unit_test(the_raw_reading_is_kept),
@@ -182,5 +182,5 @@ int main(void) {
         cmocka_unit_test(footage_with_no_date_counts_as_todays),
         cmocka_unit_test(wrong_options_fail_before_the_first_frame),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

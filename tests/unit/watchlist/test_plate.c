@@ -56,8 +56,8 @@ static void any_disguise_normalises_back_and_matches(void **state) {
         }
         assert_true(vigil_plate_normalise(text->str + strlen("plate\n"), normal));
         assert_string_equal(normal, plate);
-        g_autoptr(VigilWatchlist) list = parse_list(text->str, NULL);
-        assert_true(is_listed(list, plate, NULL));
+        g_autoptr(VigilWatchlist) list = parse_list(text->str, nullptr);
+        assert_true(is_listed(list, plate, nullptr));
     }
 }
 
@@ -83,10 +83,10 @@ static void readings_survive_their_text_form(void **state) {
     assert_float_equal(readings[1].probability, 0.00002, 1e-9);
     assert_int_equal(vigil_readings_parse("A1:0.5 B2:7 C3:0.1", readings), 1);
     assert_int_equal(vigil_readings_parse("ABCDEFGH12345678:1", readings), 0);
-    assert_int_equal(vigil_readings_parse(NULL, readings), 0);
+    assert_int_equal(vigil_readings_parse(nullptr, readings), 0);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(normalises_what_people_type),
         cmocka_unit_test(refuses_what_is_no_plate),
@@ -94,5 +94,5 @@ int main(void) {
         cmocka_unit_test(any_bytes_give_a_stable_plate_or_none),
         cmocka_unit_test(readings_survive_their_text_form),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

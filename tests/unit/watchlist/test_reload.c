@@ -20,7 +20,7 @@ static void remember(VigilLogLevel level, const char *line, void *data) {
 }
 
 static LiveList *follow(const char *path, const VigilListFormat *format) {
-    vigil_log_set_handler(remember, NULL);
+    vigil_log_set_handler(remember, nullptr);
     LiveList *live;
     assert_ok(live_new(path, format, &live));
     return live;
@@ -79,6 +79,7 @@ static void waits_for_a_writer_that_pauses_between_rows(void **state) {
     g_autofree char *path = scratch_file("slow.csv", OLD);
     g_autoptr(LiveList) live = follow(path, &automatic);
     FILE *writer = fopen(path, "w");
+    g_assert_nonnull(writer);
     fputs("plate,note\nAB12CD,x\n", writer);
     fflush(writer);
     expect_after_polls(live, OLD_ENTRIES, "still being written");
@@ -91,15 +92,15 @@ static void follows_a_database_through_its_log(void **state) {
     sqlite3 *database;
     sqlite3_open(path, &database);
     sqlite3_exec(database, "PRAGMA journal_mode = WAL; CREATE TABLE cars AS SELECT 'AB12CD' plate",
-                 NULL, NULL, NULL);
+                 nullptr, nullptr, nullptr);
     const VigilListFormat format = {.query = "SELECT * FROM cars"};
     g_autoptr(LiveList) live = follow(path, &format);
-    sqlite3_exec(database, "UPDATE cars SET plate = 'EF34GH'", NULL, NULL, NULL);
+    sqlite3_exec(database, "UPDATE cars SET plate = 'EF34GH'", nullptr, nullptr, nullptr);
     expect_after_polls(live, "EF34GH", "reloaded");
     sqlite3_close(database);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(takes_a_sound_new_version),
         cmocka_unit_test(keeps_the_old_list_and_says_why),
@@ -107,5 +108,5 @@ int main(void) {
         cmocka_unit_test(waits_for_a_writer_that_pauses_between_rows),
         cmocka_unit_test(follows_a_database_through_its_log),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -9,14 +9,14 @@ typedef struct {
 static const VigilOption options[] = {
     {VIGIL_OPTION_DOUBLE(State, below, 40), .min = 0, .max = 255,
      .help = "Light under which a frame counts as dark"},
-    {0},
+    {},
 };
 
 static const VigilFieldSpec fields[] = {
     {VIGIL_READS(State, frame, BLOB), .help = "The picture"},
     {VIGIL_ADDS(State, light, DOUBLE), .help = "Mean luma, from 0 to 255"},
     {VIGIL_ADDS(State, dark, BOOL), .help = "Whether the light is under `below`"},
-    {0},
+    {},
 };
 
 /* `in` is borrowed. Returning an error fails this tuple only. */
@@ -53,7 +53,7 @@ static VigilError *call_near(const VigilValue *arguments, VigilResult *result) {
     double gap = arguments[0].number - arguments[1].number, within = arguments[2].number;
     bool near = -within <= gap && gap <= within;
     vigil_result_set(result, (VigilValue){VIGIL_TYPE_BOOL, .boolean = near});
-    return NULL;
+    return nullptr;
 }
 
 static const VigilFunction is_near = {
@@ -69,6 +69,6 @@ static const VigilFunction is_near = {
 const VigilPlugin vigil_plugin = {
     .abi = VIGIL_ABI,
     .name = "PLUGIN_NAME",
-    .operators = (const VigilOperator *const[]){&measure_light, NULL},
-    .functions = (const VigilFunction *const[]){&is_near, NULL},
+    .operators = (const VigilOperator *const[]){&measure_light, nullptr},
+    .functions = (const VigilFunction *const[]){&is_near, nullptr},
 };

@@ -16,10 +16,10 @@ static void must(VigilError *error) {
         g_error("%s", vigil_error_message(error));
 }
 
-static int64_t bytes_read(void) {
-    g_autofree char *counters = NULL;
-    g_assert_true(g_file_get_contents("/proc/self/io", &counters, NULL, NULL));
-    return g_ascii_strtoll(counters + strlen("rchar: "), NULL, 10);
+static int64_t bytes_read() {
+    g_autofree char *counters = nullptr;
+    g_assert_true(g_file_get_contents("/proc/self/io", &counters, nullptr, nullptr));
+    return g_ascii_strtoll(counters + strlen("rchar: "), nullptr, 10);
 }
 
 static int count_rows(const char *folder, const VigilQuery *query) {

@@ -23,17 +23,17 @@ static const uint8_t *content(size_t number) {
     return noise + number;
 }
 
-static void store_in_archive(void) {
+static void store_in_archive() {
     static const VigilColumn columns[] = {{"label", VIGIL_TYPE_INT}, {"content", VIGIL_TYPE_BLOB}};
     VigilArchive *archive;
     must(!vigil_archive_open(".", VIGIL_ARCHIVE_CREATE, &archive));
-    must(!vigil_archive_append(archive, "t", columns, 2, NULL, 0));
+    must(!vigil_archive_append(archive, "t", columns, 2, nullptr, 0));
     start = g_get_monotonic_time();
     g_autofree VigilValue *rows = g_new(VigilValue, 2 * batch);
     for (size_t first = 0; first < count; first += batch) {
         for (size_t i = 0; i < batch; i++) {
             VigilBlob *blob =
-                vigil_blob_wrap(VIGIL_MEDIA_JPEG, content(first + i), size, NULL, NULL);
+                vigil_blob_wrap(VIGIL_MEDIA_JPEG, content(first + i), size, nullptr, nullptr);
             rows[2 * i] = (VigilValue){VIGIL_TYPE_INT, .integer = first + i};
             rows[2 * i + 1] = (VigilValue){VIGIL_TYPE_BLOB, .blob = blob};
         }
@@ -50,23 +50,23 @@ static void store_inline(const char *journal) {
     g_autofree char *setup = g_strdup_printf("PRAGMA journal_mode = %s; PRAGMA synchronous = FULL;"
                                              "CREATE TABLE t (label INT, content BLOB)",
                                              journal);
-    must(!sqlite3_open("inline.db", &db) && !sqlite3_exec(db, setup, NULL, NULL, NULL));
-    must(!sqlite3_prepare_v2(db, "INSERT INTO t VALUES (?, ?)", -1, &insert, NULL));
+    must(!sqlite3_open("inline.db", &db) && !sqlite3_exec(db, setup, nullptr, nullptr, nullptr));
+    must(!sqlite3_prepare_v2(db, "INSERT INTO t VALUES (?, ?)", -1, &insert, nullptr));
     start = g_get_monotonic_time();
     for (size_t first = 0; first < count; first += batch) {
-        must(!sqlite3_exec(db, "BEGIN", NULL, NULL, NULL));
+        must(!sqlite3_exec(db, "BEGIN", nullptr, nullptr, nullptr));
         for (size_t i = first; i < first + batch; i++) {
             sqlite3_bind_int64(insert, 1, i);
             sqlite3_bind_blob(insert, 2, content(i), size, SQLITE_STATIC);
             must(sqlite3_step(insert) == SQLITE_DONE && !sqlite3_reset(insert));
         }
-        must(!sqlite3_exec(db, "COMMIT", NULL, NULL, NULL));
+        must(!sqlite3_exec(db, "COMMIT", nullptr, nullptr, nullptr));
     }
     must(!sqlite3_finalize(insert) && !sqlite3_close(db));
 }
 
 /* A whole batch is on its way to the disk before the first sync, which suits files best. */
-static void store_as_files(void) {
+static void store_as_files() {
     int folder = open(".", O_RDONLY);
     g_autofree int *files = g_new(int, batch);
     for (size_t first = 0; first < count; first += batch) {
@@ -83,8 +83,9 @@ static void store_as_files(void) {
     close(folder);
 }
 
-static void write_in_sequence(void) {
+static void write_in_sequence() {
     int file = open("plain", O_WRONLY | O_CREAT, 0600);
+    must(file >= 0);
     for (size_t i = 0; i < count; i++) {
         must(write(file, content(i), size) == (ssize_t)size);
         must((i + 1) % batch || !fdatasync(file));
@@ -94,9 +95,9 @@ static void write_in_sequence(void) {
 
 int main(int argc, char **argv) {
     must(argc == 6 && chdir(argv[2]) == 0);
-    size = strtoul(argv[3], NULL, 10);
-    count = strtoul(argv[4], NULL, 10);
-    batch = strtoul(argv[5], NULL, 10);
+    size = strtoul(argv[3], nullptr, 10);
+    count = strtoul(argv[4], nullptr, 10);
+    batch = strtoul(argv[5], nullptr, 10);
     noise = g_malloc(size + count + batch);
     for (size_t i = 0; i < size + count + batch; i++)
         noise[i] = g_random_int();

@@ -16,13 +16,13 @@ static VigilError *run_blobs(void *state, VigilSource *source) {
     g_autofree void *bytes = g_malloc0(self->bytes);
     for (int64_t i = 0; i < self->count; i++) {
         VigilTuple *tuple = vigil_camera_tuple(camera, 0, i);
-        VigilBlob *blob = vigil_blob_wrap(NULL, bytes, self->bytes, NULL, NULL);
+        VigilBlob *blob = vigil_blob_wrap(nullptr, bytes, self->bytes, nullptr, nullptr);
         vigil_tuple_set_blob(tuple, self->content, blob);
         vigil_blob_unref(blob);
         vigil_camera_emit(camera, tuple);
     }
     vigil_camera_end(camera); /* waits, so `bytes` can go */
-    return NULL;
+    return nullptr;
 }
 
 static VigilError *pass(void *state, const VigilTuple *in, VigilOutput *out) {
@@ -34,17 +34,17 @@ static const VigilOperator blobs = {
     .state_size = sizeof(Blobs),
     .options = (const VigilOption[]){{VIGIL_OPTION_INT(Blobs, count, 0)},
                                      {VIGIL_OPTION_SIZE(Blobs, bytes, 0)},
-                                     {0}},
-    .fields = (const VigilFieldSpec[]){{VIGIL_ADDS(Blobs, content, BLOB)}, {0}},
+                                     {}},
+    .fields = (const VigilFieldSpec[]){{VIGIL_ADDS(Blobs, content, BLOB)}, {}},
     .run = run_blobs,
 };
 static const VigilOperator identity = {
     .name = "identity", .concurrency = VIGIL_STATELESS, .process = pass};
 static const VigilPlugin plugin = {VIGIL_ABI, "bench",
-                                   (const VigilOperator *const[]){&blobs, &identity, NULL}};
+                                   (const VigilOperator *const[]){&blobs, &identity, nullptr}};
 
 static VigilError *run(const char *count, const char *bytes) {
-    g_autoptr(GString) yaml = g_string_new(NULL);
+    g_autoptr(GString) yaml = g_string_new(nullptr);
     g_string_printf(yaml, "stages:\n  blobs: {count: %s, bytes: %s}\n", count, bytes);
     for (int i = 0; i < 5; i++)
         g_string_append_printf(yaml, "  pass%d: {operator: identity}\n", i);
@@ -53,8 +53,8 @@ static VigilError *run(const char *count, const char *bytes) {
     VigilPipeline *pipeline;
     VIGIL_TRY(vigil_registry_new(&registry));
     VIGIL_TRY(vigil_registry_add(registry, &plugin));
-    VIGIL_TRY(vigil_node_parse("", yaml->str, NULL, &config));
-    VIGIL_TRY(vigil_pipeline_new(registry, config, NULL, &pipeline));
+    VIGIL_TRY(vigil_node_parse("", yaml->str, nullptr, &config));
+    VIGIL_TRY(vigil_pipeline_new(registry, config, nullptr, &pipeline));
     VIGIL_TRY(vigil_pipeline_start(pipeline));
     vigil_pipeline_wait(pipeline, -1);
     VigilStatus *status = vigil_pipeline_status(pipeline);
@@ -62,12 +62,12 @@ static VigilError *run(const char *count, const char *bytes) {
     vigil_status_free(status);
     vigil_pipeline_free(pipeline);
     vigil_registry_free(registry);
-    return NULL;
+    return nullptr;
 }
 
 int main(int argc, char **argv) {
     VigilError *error = argc == 3 ? run(argv[1], argv[2]) : vigil_error_new("usage: COUNT BYTES");
     if (error)
         fprintf(stderr, "%s\n", vigil_error_message(error));
-    return error != NULL;
+    return error != nullptr;
 }

@@ -22,14 +22,14 @@ typedef struct {
 } Work;
 
 static const Work works[] = {
-    {"motion (1/12)", {{{0}, 12}}},
-    {"half size", {{{0}, 2}}},
-    {"third size", {{{0}, 3}}},
-    {"half size, then two plates", {{{0}, 2}, {{.2, .7, .1, .05}, 1}, {{.6, .8, .1, .05}, 1}}},
+    {"motion (1/12)", {{{}, 12}}},
+    {"half size", {{{}, 2}}},
+    {"third size", {{{}, 3}}},
+    {"half size, then two plates", {{{}, 2}, {{.2, .7, .1, .05}, 1}, {{.6, .8, .1, .05}, 1}}},
     {"one plate alone", {{{.6, .8, .1, .05}, 1}}},
     {"motion, a moving quarter, its plate",
-     {{{0}, 12}, {{.3, .3, .5, .5}, 2}, {{.5, .6, .1, .05}, 1}}},
-    {"full colour", {{{0}, 1, VIGIL_RGB}}},
+     {{{}, 12}, {{.3, .3, .5, .5}, 2}, {{.5, .6, .1, .05}, 1}}},
+    {"full colour", {{{}, 1, VIGIL_RGB}}},
 };
 
 static void check(VigilError *error) {
@@ -39,7 +39,7 @@ static void check(VigilError *error) {
     }
 }
 
-static double cpu_milliseconds(void) {
+static double cpu_milliseconds() {
     struct timespec now;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
     return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
@@ -67,7 +67,8 @@ static void time_jpeg(VigilBlob *file, const Work *work) {
     check(vigil_blob_bytes(file, &bytes));
     double start = cpu_milliseconds();
     for (int i = 0; i < ROUNDS; i++)
-        look(vigil_blob_wrap(VIGIL_MEDIA_JPEG, bytes, vigil_blob_length(file), NULL, NULL), work);
+        look(vigil_blob_wrap(VIGIL_MEDIA_JPEG, bytes, vigil_blob_length(file), nullptr, nullptr),
+             work);
     printf("JPEG: %s\t%f\n", work->name, (cpu_milliseconds() - start) / ROUNDS);
 }
 
@@ -78,7 +79,7 @@ static void time_video(const uint8_t *memory, int width, int height, const Work 
         VigilPlanes planes = {VIGIL_PLANES_I420,     width, height, {plane, plane, plane},
                               {width, width, width}, true};
         VigilBlob *frame;
-        check(vigil_frame_wrap(&planes, NULL, NULL, &frame));
+        check(vigil_frame_wrap(&planes, nullptr, nullptr, &frame));
         look(frame, work);
     }
     printf("video: %s\t%f\n", work->name, (cpu_milliseconds() - start) / ROUNDS);

@@ -8,7 +8,7 @@
 #include <vigil/expression.h>
 #include <vigil/registry.h>
 
-#define ROUNDS 200000
+constexpr int ROUNDS = 200000;
 
 static void check(VigilError *error) {
     if (!error)
@@ -21,11 +21,11 @@ static void report(clock_t start) {
     printf("%.0f\n", (double)(clock() - start) / CLOCKS_PER_SEC * 1e9 / ROUNDS);
 }
 
-static void time_floor(void) {
+static void time_floor() {
     sqlite3 *db;
     sqlite3_stmt *statement;
-    sqlite3_open_v2(":memory:", &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
-    sqlite3_prepare_v2(db, "SELECT 1", -1, &statement, NULL);
+    sqlite3_open_v2(":memory:", &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
+    sqlite3_prepare_v2(db, "SELECT 1", -1, &statement, nullptr);
     clock_t start = clock();
     for (int i = 0; i < ROUNDS; i++) {
         sqlite3_step(statement);

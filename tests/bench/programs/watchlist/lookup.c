@@ -4,7 +4,7 @@
 #include <time.h>
 #include <vigil/watchlist.h>
 
-static double cpu_seconds(void) {
+static double cpu_seconds() {
     struct timespec now;
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
@@ -12,8 +12,8 @@ static double cpu_seconds(void) {
 
 static GArray *read_plates(const char *path) {
     GArray *readings = g_array_new(false, false, sizeof(VigilReading));
-    g_autofree char *text = NULL;
-    g_file_get_contents(path, &text, NULL, NULL);
+    g_autofree char *text = nullptr;
+    g_file_get_contents(path, &text, nullptr, nullptr);
     g_auto(GStrv) lines = g_strsplit_set(text ? text : "", "\n", -1);
     for (char **line = lines; *line; line++) {
         VigilReading reading = {.probability = 1};
@@ -30,7 +30,7 @@ int main(int argc, char **argv) {
     }
     double start = cpu_seconds();
     VigilWatchlist *list;
-    VigilError *error = vigil_watchlist_load(argv[1], NULL, &list);
+    VigilError *error = vigil_watchlist_load(argv[1], nullptr, &list);
     if (error) {
         fprintf(stderr, "%s\n", vigil_error_message(error));
         return 1;
