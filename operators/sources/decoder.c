@@ -7,6 +7,7 @@
 #include <vigil/frame.h>
 
 #include "gstreamer.h"
+#include "picture_pool.h"
 
 #define FORMATS "video/x-raw, format={I420, NV12, GRAY8, RGB}"
 
@@ -19,6 +20,7 @@ struct Decoder {
     GAsyncQueue *pictures; /* a hardware decoder delivers on a thread of its own */
     GAsyncQueue *errors;
     atomic_int damaged;
+    atomic_bool is_h26x;
     GstVideoInfo info; /* of the pictures now arriving */
     int threads;
     char *format;
@@ -62,8 +64,13 @@ static gboolean answer_query(GstPad *pad, GstObject *parent, GstQuery *query) {
     gst_query_parse_allocation(query, &caps, nullptr);
     if (!caps || !gst_video_info_from_caps(&info, caps))
         return false;
-    g_autoptr(GstBufferPool) pool = gst_video_buffer_pool_new();
-    gst_query_add_allocation_pool(query, pool, info.size, 0, 0);
+    const Decoder *self = gst_pad_get_element_private(pad);
+    if (self->is_h26x) {
+        picture_pool_offer(query, info.size);
+    } else {
+        g_autoptr(GstBufferPool) pool = gst_video_buffer_pool_new();
+        gst_query_add_allocation_pool(query, pool, info.size, 0, 0);
+    }
     gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
     return true;
 }
@@ -172,6 +179,8 @@ static VigilError *set_format(Decoder *self, const char *format) {
         return vigil_error_new("the picture is %dx%d, over the limit of %d megapixels", width,
                                height, VIGIL_FRAME_MAX_PIXELS / 1000000);
 
+    self->is_h26x =
+        g_str_has_prefix(format, "video/x-h264") || g_str_has_prefix(format, "video/x-h265");
     gst_pad_push_event(self->inlet, gst_event_new_caps(caps));
     if (!self->format) {
         GstSegment segment;

@@ -1,7 +1,7 @@
 operator_sources += files(
   'address.c', 'camera.c', 'input.c', 'names.c',
   # From packets to tuples.
-  'decoder.c', 'feed.c', 'live.c', 'recording.c',
+  'decoder.c', 'feed.c', 'live.c', 'picture_pool.c', 'recording.c',
   # The kinds of source.
   'device.c', 'file.c', 'folder.c', 'follow.c', 'http.c', 'launch.c', 'replay.c', 'rtsp.c', 'url.c',
   'video.c',
