@@ -9,7 +9,8 @@ constexpr int CELL = 8;
 constexpr int CELL_VALUES = 9; /* a logit, then four corners */
 constexpr int CORNER_UNIT = 16;
 constexpr int SIDE_MULTIPLE = 16;
-constexpr int PACKED = 4; /* pixels that pose as the channels of one */
+constexpr int TILE = 4; /* the side of a square of pixels that pose as the channels of one */
+constexpr int TILE_MARGIN = 2;
 
 /* The model knows plates of about 14 to 104 pixels. Each level of the pyramid is a third the size
  * of the one before, until a plate that fills the picture is in that range. */
@@ -37,7 +38,7 @@ typedef struct {
 } Canvas;
 
 bool detector_fits(const Model *model) {
-    return model->takes_bytes && model->input.rank == 4 && model->input.size[3] == PACKED &&
+    return model->takes_bytes && model->input.rank == 4 && model->input.size[3] == TILE * TILE &&
            model->output.rank == 4 && model->output.size[3] == CELL_VALUES;
 }
 
@@ -104,11 +105,32 @@ static bool read_peak(const Tensor *cells, int row, int column, Detection *peak)
     return quad_across(peak->quad).x > 2 && quad_down(peak->quad).y > 1;
 }
 
+/* Owned: the canvas within a grey margin, tile by tile. */
+static uint8_t *cut_into_tiles(const Canvas *canvas, Shape *shape) {
+    const int width = canvas->padded_width + 2 * TILE_MARGIN;
+    const int height = canvas->padded_height + 2 * TILE_MARGIN;
+    *shape = (Shape){4, {1, height / TILE, width / TILE, TILE * TILE}};
+    uint8_t *tiles = g_malloc((size_t)width * height);
+    g_autofree uint8_t *line = g_malloc(width);
+    for (int y = 0; y < height; y++) {
+        const int row = y - TILE_MARGIN;
+        memset(line, NEUTRAL_GREY, width);
+        if (row >= 0 && row < canvas->padded_height)
+            memcpy(line + TILE_MARGIN, canvas->pixels + row * canvas->padded_width,
+                   canvas->padded_width);
+        uint8_t *band = tiles + (y - y % TILE) * width + y % TILE * TILE;
+        for (int x = 0; x < width; x += TILE)
+            memcpy(band + x * TILE, line + x, TILE);
+    }
+    return tiles;
+}
+
 static VigilError *scan(const Model *model, const Canvas *canvas, Detections *found) {
-    const Shape shape = {4, {1, canvas->padded_height, canvas->padded_width / PACKED, PACKED}};
+    Shape shape;
+    g_autofree uint8_t *tiles = cut_into_tiles(canvas, &shape);
     const double least = log(WORTH_A_LOOK / (1 - WORTH_A_LOOK));
     Tensor cells;
-    VIGIL_TRY(model_run(model, canvas->pixels, shape, &cells));
+    VIGIL_TRY(model_run(model, tiles, shape, &cells));
     for (int row = 0; row < cells.shape.size[1]; row++) {
         for (int column = 0; column < cells.shape.size[2]; column++) {
             Detection peak;

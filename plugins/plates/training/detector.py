@@ -53,6 +53,13 @@ def padded(luma: np.ndarray) -> np.ndarray:
     return np.pad(luma, [(0, -side % 16) for side in luma.shape], constant_values=LUMA_MEAN)
 
 
+def tiles(luma: np.ndarray) -> np.ndarray:
+    """The exported model's input: with a margin of 2, cut into 4x4, as [H/4 + 1, W/4 + 1, 16]."""
+    framed = np.pad(luma, 2, constant_values=LUMA_MEAN)
+    rows = len(framed) // 4
+    return framed.reshape(rows, 4, -1, 4).swapaxes(1, 2).reshape(rows, -1, 16)
+
+
 def heat_loss(logits: Tensor, heat: Tensor) -> Tensor:
     """Focal loss. Cells of heat 1 are plates; the others count for less as their heat nears 1."""
     probability = logits.sigmoid()

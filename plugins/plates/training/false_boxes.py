@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from .common import MODELS, Grey
-from .detector import padded, peaks
+from .detector import padded, peaks, tiles
 from .export import open_session
 from .recogniser_reading import Reader
 
@@ -20,7 +20,7 @@ def detections(photographs: list[Grey]) -> list[Grey]:
     for photo in photographs:
         for scale in SCALES:
             luma = padded(cv2.resize(photo, None, None, scale, scale, cv2.INTER_AREA))
-            (cells,) = detector.run(None, {"luma": luma.reshape(1, len(luma), -1, 4)})
+            (cells,) = detector.run(None, {"tiles": tiles(luma)[None]})
             for _, corners in peaks(cells[0].transpose(2, 0, 1), LOWEST_SCORE):
                 size = np.ptp(corners, 0) / scale * 1.1 + 2
                 centre = corners.mean(0) / scale
