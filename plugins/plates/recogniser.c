@@ -17,6 +17,12 @@ constexpr double SETTLED = 0.97;
 /* a plate this much of the picture's width may well touch its edges */
 constexpr double CLOSE_UP = 0.6;
 
+/* The detector boxes what is left of a cut plate, and stops short of the frame's edge: usually by
+ * less than the first share of its width, and seldom by more than the second. */
+constexpr double CUT_WITHIN = 0.03;
+constexpr double DOUBTED_WITHIN = 0.08;
+constexpr double WHOLE_THOUGH_DOUBTED = 0.7;
+
 constexpr int SLOT_WIDTH = 128;
 constexpr int SLOT_HEIGHT = 64;
 constexpr int PADDLE_WIDTH = 320;
@@ -172,24 +178,16 @@ static Quad framed(size_t framing, VigilBox box, const Quad *corners, VigilBox w
 }
 
 /* What is left of a plate at the frame's edge often reads well, as another plate. */
-static bool is_cut_off(VigilBox plate, VigilBox frame) {
-    const VigilBox needed = vigil_box_grow(plate, 0.01 * plate.width, -0.1 * plate.height);
+static bool is_at_edge(VigilBox plate, VigilBox frame, double room) {
+    const VigilBox needed = vigil_box_grow(plate, room * plate.width, -0.1 * plate.height);
     return plate.width < CLOSE_UP * frame.width &&
            (needed.x < 0 || needed.x + needed.width > frame.width || needed.y < 0 ||
             needed.y + needed.height > frame.height);
 }
 
-VigilError *recogniser_read(const Recogniser *self, VigilBlob *frame, VigilBox box,
-                            const Quad *corners, const GRegex *format, Readings *readings) {
-    VigilBox whole;
-    VIGIL_TRY(frame_box(frame, &whole));
-    readings->count = 0;
-    const bool cut_off = is_cut_off(corners ? quad_bounds(*corners) : box, whole);
-    box = pixels_under(box, whole);
-    if (cut_off || box.width == 0)
-        return nullptr;
-    if (self->kind != RECOGNISER_VIGIL)
-        return read_foreign(self, frame, box, format, readings);
+static VigilError *read_own(const Recogniser *self, VigilBlob *frame, VigilBox box,
+                            const Quad *corners, VigilBox whole, const GRegex *format,
+                            Readings *readings) {
     VIGIL_TRY(read_quad(self, frame, framed(0, box, corners, whole), format, readings));
     const double best = readings->count ? readings->items[0].probability : 0;
     if (best < HOPELESS || best >= SETTLED || vigil_box_area(box) == vigil_box_area(whole))
@@ -198,5 +196,22 @@ VigilError *recogniser_read(const Recogniser *self, VigilBlob *frame, VigilBox b
     for (size_t i = 1; i < G_N_ELEMENTS(framings); i++)
         VIGIL_TRY(read_quad(self, frame, framed(i, box, corners, whole), format, &each[i]));
     *readings = readings_average(each, G_N_ELEMENTS(framings), format);
+    return nullptr;
+}
+
+VigilError *recogniser_read(const Recogniser *self, VigilBlob *frame, VigilBox box,
+                            const Quad *corners, const GRegex *format, Readings *readings) {
+    VigilBox whole;
+    VIGIL_TRY(frame_box(frame, &whole));
+    readings->count = 0;
+    const VigilBox plate = corners ? quad_bounds(*corners) : box;
+    box = pixels_under(box, whole);
+    if (is_at_edge(plate, whole, CUT_WITHIN) || box.width == 0)
+        return nullptr;
+    VIGIL_TRY(self->kind == RECOGNISER_VIGIL
+                  ? read_own(self, frame, box, corners, whole, format, readings)
+                  : read_foreign(self, frame, box, format, readings));
+    for (int i = 0; i < readings->count && is_at_edge(plate, whole, DOUBTED_WITHIN); i++)
+        readings->items[i].probability *= WHOLE_THOUGH_DOUBTED;
     return nullptr;
 }

@@ -156,3 +156,13 @@ def test_score_names_a_bad_line(tmp_path):
 def test_real_photos(tmp_path):
     result = score(shared("scenes/openalpr-us"), tmp_path / "sheet.html")
     assert result["right"] >= 104 and result["others"] <= 15
+
+
+def test_a_plate_beside_the_edge_is_doubted(tmp_path):
+    x, _, width, _ = read(NEAR)[0]["plates"][0]["box"]
+    for name, room in ("beside", 0.055), ("clear", 0.3):
+        right = round(x + width * (1 + room))
+        Image.open(NEAR).crop((0, 0, right, 720)).save(tmp_path / f"{name}.jpg", quality=95)
+    beside, clear = (result["plates"][0] for result in read(tmp_path))
+    assert beside["text"] == clear["text"] == "KT58RXV"
+    assert beside["confidence"] <= 0.7 < clear["confidence"]
