@@ -36,6 +36,27 @@ def test_frames_have_their_camera_place_and_time(tmp_path, clip):
     assert frames(tmp_path, clip, "--threads", 1) == frames(tmp_path, clip, "--threads", 8)
 
 
+@pytest.mark.parametrize("codec", ["libx264", "libx265"])
+def test_decoded_pictures_are_not_copied_and_stay_as_they_were(tmp_path, codec):
+    lossless = ["-qp", "0"] if codec == "libx264" else ["-x265-params", "lossless=1"]
+    packed = ffmpeg(tmp_path / "a.mp4", "-c:v", codec, *lossless, "-pix_fmt", "yuv420p", seconds=4)
+    plain = ffmpeg(tmp_path / "a.y4m", "-pix_fmt", "yuv420p", seconds=4)
+    # The decoder runs far ahead of this, so that pictures wait while later ones are made.
+    slow = {
+        "wait int": "length(hex(zeroblob(3000000 + number)))",
+        "pixels text": "blob_hash(thumbnail(frame, 160))",
+    }
+
+    def run(source):
+        path = config(tmp_path, source, measures=slow)
+        result = vigil("run", path, env=os.environ | {"GST_DEBUG": "GST_PERFORMANCE:5"})
+        return column(json_lines(result.stdout), "pixels"), result.stderr.count("_sysmem_copy")
+
+    pictures, copies = run(packed)
+    assert pictures == run(plain)[0] and len(pictures) == 40
+    assert copies < 10
+
+
 @pytest.mark.parametrize("name", ["a.mkv", "a.ts", "a.flv", "a.h264"])
 def test_every_container_gives_the_same_pictures(tmp_path, clip, name):
     rows = frames(tmp_path, remux(clip, tmp_path / name))
