@@ -70,23 +70,25 @@ download_onnxruntime() {
     tar -xzf "$1/release.tgz" -C "$1" --strip-components 1
 }
 
-# conda-forge's ONNX Runtime needs that of GCC 14 or later.
-has_recent_libstdcxx() {
-    grep -q CXXABI_1.3.15 "$("${CC:-cc}" -print-file-name=libstdc++.so.6)"
+# conda-forge's recent builds need a newer libstdc++ than Debian 12's own. A package can't count on
+# one, and nor can a machine with no recent GCC.
+needs_portable_runtime() {
+    [[ -n ${PORTABLE:-} ]] || ! grep -q CXXABI_1.3.15 "$("${CC:-cc}" -print-file-name=libstdc++.so.6)"
 }
 
 # Sets ONNXRUNTIME_DIR, which is empty where the system has a copy.
 need_onnxruntime() {
     ONNXRUNTIME_DIR=
-    if pkg-config --atleast-version 1.24 libonnxruntime; then return 0; fi
+    if pkg-config --atleast-version 1.20 libonnxruntime; then return 0; fi
+    local versions='>=1.24'
     ONNXRUNTIME_DIR=$DEPS/onnxruntime
+    if needs_portable_runtime; then versions='=1.20.1' ONNXRUNTIME_DIR+=-portable; fi
     [[ ! -f $ONNXRUNTIME_DIR/lib/libonnxruntime.so.1 ]] || return 0
 
     echo "Installing ONNX Runtime in .deps/" >&2
     local download=$DEPS/onnxruntime-download
     rm -rf "$download"
-    if ! has_recent_libstdcxx || ! find_conda >/dev/null ||
-        ! conda_create "$download" 'onnxruntime-cpp>=1.24=*cpu'; then
+    if ! find_conda >/dev/null || ! conda_create "$download" "onnxruntime-cpp$versions=*cpu"; then
         download_onnxruntime "$download"
     fi
     # Only this one library, so that the system's libstdc++ serves the whole process.

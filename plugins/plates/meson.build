@@ -1,7 +1,7 @@
 # A runtime that the system does not have travels beside the plugin.
 onnxruntime_dir = get_option('onnxruntime_dir')
 if onnxruntime_dir == ''
-  onnxruntime = dependency('libonnxruntime', version: '>=1.24', required: get_option('plates'),
+  onnxruntime = dependency('libonnxruntime', version: '>=1.20', required: get_option('plates'),
     include_type: 'system')
   if not onnxruntime.found()
     subdir_done()

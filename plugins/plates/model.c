@@ -8,7 +8,7 @@
 #include <unistd.h>
 #include <vigil/stage.h>
 
-constexpr int API_VERSION = 24;
+constexpr int API_VERSION = 20;
 constexpr int MAX_INPUT_SIDE = 8192;
 
 /* Made once, and kept for the life of the process. */
