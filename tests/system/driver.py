@@ -13,6 +13,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("VIGIL_BUILD_DIR", ROOT / "build"))
+CC = os.environ.get("CC", "cc")
 VIGIL = BUILD / "vigil"
 TESTDATA = ROOT / "testdata"
 CONFIGS = ROOT / "configs"

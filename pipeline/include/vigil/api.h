@@ -9,6 +9,7 @@
 #ifndef VIGIL_API_H
 #define VIGIL_API_H
 
+#include <stdbool.h> /* Clang compiles C17 unless told otherwise */
 #include <stddef.h>
 #include <stdint.h>
 

@@ -5,7 +5,7 @@ import signal
 import subprocess
 
 import pytest
-from driver import BUILD, CONFIGS, TESTDATA, json_lines, need_plugin, vigil, wait_for
+from driver import BUILD, CC, CONFIGS, TESTDATA, json_lines, need_plugin, vigil, wait_for
 
 STILLS = TESTDATA / "stills"
 IDLE = "stages:\n  nats_source: {stream: none, fields: {n: int}}\n"
@@ -59,7 +59,9 @@ def test_a_node_with_a_key_runs_only_what_that_key_signed(node, tmp_path):
     sources = [path for path in (tmp_path / "mine").glob("*.c") if "test" not in path.name]
     headers = CONFIGS.parent / "pipeline" / "include"
     plugin = tmp_path / "mine.so"
-    subprocess.run(["cc", "-shared", "-fPIC", "-I", headers, *sources, "-o", plugin], check=True)
+    subprocess.run(
+        [CC, "-std=c23", "-shared", "-fPIC", "-I", headers, *sources, "-o", plugin], check=True
+    )
     config = f"stages:\n  camera: {{source: {STILLS}}}\n  mine:\n  print: {{format: json}}\n"
 
     strict = node("strict", "--trust", public)

@@ -1,6 +1,6 @@
 /* A program with Vigil inside: it pushes frames from its own memory and prints the bright ones.
  *
- *   cc embed.c $(pkg-config --cflags --libs vigil) -o embed */
+ *   cc -std=c23 embed.c $(pkg-config --cflags --libs vigil) -o embed */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from driver import BUILD, ROOT, json_lines, vigil
+from driver import BUILD, CC, ROOT, json_lines, vigil
 
 CURRENT = ROOT / "pipeline" / "include"
 FROZEN = Path(__file__).parent / "abi-1.0"
@@ -30,9 +30,7 @@ def output_of(*command, **options):
 
 def build_plugin(folder, source, name="old.so", headers=FROZEN):
     folder.mkdir(exist_ok=True)
-    output_of(
-        "cc", "-shared", "-fPIC", "-I", headers, "-xc", "-", "-o", folder / name, input=source
-    )
+    output_of(CC, "-shared", "-fPIC", "-I", headers, "-xc", "-", "-o", folder / name, input=source)
     return folder
 
 
@@ -70,7 +68,7 @@ def test_offsets_sizes_and_constants_have_not_moved(tmp_path):
     source = f"#include <stdio.h>\n#include <vigil/plugin.h>\nint main(void) {{ {prints} }}"
 
     def layout(headers):
-        output_of("cc", "-I", headers, "-xc", "-", "-o", tmp_path / "layout", input=source)
+        output_of(CC, "-I", headers, "-xc", "-", "-o", tmp_path / "layout", input=source)
         return output_of(tmp_path / "layout").splitlines()
 
     assert layout(CURRENT) == layout(FROZEN)
@@ -81,7 +79,7 @@ def test_the_first_calls_keep_their_signatures():
     names = {re.search(r"vigil_\w+", line)[0] for line in declarations(FROZEN)}
     assert names <= exported(BUILD / "libvigil.so")
     source = "#include <vigil/plugin.h>\n" + "\n".join(declarations(FROZEN))
-    output_of("cc", "-I", CURRENT, "-fsyntax-only", "-xc", "-", input=source)
+    output_of(CC, "-I", CURRENT, "-fsyntax-only", "-xc", "-", input=source)
 
 
 def test_exactly_the_public_calls_are_exported():
@@ -97,7 +95,7 @@ def test_a_plugin_exports_only_its_tables():
             assert symbols == {"vigil_plugin"} | cluster, plugin
 
 
-@pytest.mark.parametrize("compiler", [["cc", "-xc", "-std=c23"], ["c++", "-xc++", "-std=c++23"]])
+@pytest.mark.parametrize("compiler", [[CC, "-xc", "-std=c23"], ["c++", "-xc++", "-std=c++23"]])
 def test_each_header_compiles_alone(compiler):
     strict = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-fsyntax-only", "-I", CURRENT]
     output_of(*compiler, *strict, *CURRENT.glob("vigil/*.h"))

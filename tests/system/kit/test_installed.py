@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from driver import BUILD, PATIENCE, ROOT, SANITIZED, json_lines, vigil
+from driver import BUILD, CC, PATIENCE, ROOT, SANITIZED, json_lines, vigil
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +52,8 @@ def test_a_tutorial_works_and_prints_what_it_shows(page, tmp_path, installed):
 
 def test_a_program_embeds_vigil(tmp_path, installed):
     script = f"""
-        cc -Wall -Werror '{Path(__file__).parent}/embed.c' $(pkg-config --cflags --libs vigil)
+        {CC} -std=c23 -Wall -Werror '{Path(__file__).parent}/embed.c' \\
+            $(pkg-config --cflags --libs vigil)
         LD_LIBRARY_PATH=$(pkg-config --variable libdir vigil) ./a.out
     """
     results = json_lines(shell(script, tmp_path, installed))
