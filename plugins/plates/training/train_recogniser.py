@@ -22,7 +22,7 @@ from .recogniser_samples import UNREADABLE, Sample, Samples
 BATCH = 64
 PEAK_RATE = 0.003
 LOSS_WEIGHTS = torch.tensor([1.0, 1.5, 8])
-KNEE = 14
+KNEE = 8
 WARM_UP_STEPS = 60
 SAVE_EVERY_S = 60
 SHIPPED_WEIGHTS = Path(__file__).parent / "weights/recogniser.pt"
