@@ -124,7 +124,8 @@ static int decoder_threads(const Feed *feed) {
     if (feed->last.position == NO_STAMP || feed->input->speed > 0)
         return 1;
     int share = vigil_stage_threads(feed->input->stage) / MAX(batch_inputs, 1);
-    return CLAMP(share, 1, MOST_DECODER_THREADS);
+    /* One core is left to the stages: decoding on all of them costs a fifth more CPU. */
+    return CLAMP(share - 1, 1, MOST_DECODER_THREADS);
 }
 
 static VigilError *decode(Feed *feed, const Packet *packet) {
