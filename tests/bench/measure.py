@@ -38,6 +38,12 @@ def cost(command: Sequence[str | Path], repeat: int = 1) -> Cost:
     return min((_run(command) for _ in range(repeat)), key=lambda run: run.cpu)
 
 
+def in_turns(commands: Sequence[Sequence[str | Path]], repeat: int) -> list[Cost]:
+    """As cost(), for rivals. They take turns, so that a slow spell of the machine hits both."""
+    rounds = [[_run(command) for command in commands] for _ in range(repeat)]
+    return [min(runs, key=lambda run: run.cpu) for runs in zip(*rounds, strict=True)]
+
+
 def _run(command: Sequence[str | Path]) -> Cost:
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
         start = time.monotonic()

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import CACHE, ROOT, SHARED, VIGIL, Row, cost
+from measure import CACHE, ROOT, SHARED, VIGIL, Row, cost, in_turns
 
 PEER_DETECTOR = SHARED / "peers/yolo_v9_t_384_plates.onnx"
 PEER_RECOGNISER = SHARED / "peers/cct_xs_v2_global.onnx"
@@ -33,10 +33,8 @@ def rows() -> Iterator[Row]:
         print("reading: ../shared/data is absent, so the other rows are skipped", file=sys.stderr)
         return
     count = len(list(PHOTOS.glob("*.jpg")))
-    ours, peers = (
-        cost([VIGIL, "read", "--threads", "1", PHOTOS, *models], repeat=3).cpu * 1000 / count
-        for models in ([], PEER)
-    )
+    read: list[str | Path] = [VIGIL, "read", "--threads", "1", PHOTOS]
+    ours, peers = (run.cpu * 1000 / count for run in in_turns([read, [*read, *PEER]], 5))
     yield Row(
         "CPU a photo, with start-up and decoding",
         f"{ours:.1f} ms ({ours / peers:.2f} of the peer)",

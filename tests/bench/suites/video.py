@@ -5,8 +5,9 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 
-from measure import CACHE, ROOT, SHARED, VIGIL, Cost, Row, cost
+from measure import CACHE, ROOT, SHARED, VIGIL, Cost, Row, cost, in_turns
 
 FPS = 25
 REPEAT = 3
@@ -45,13 +46,19 @@ class Clip:
     def ms(self, run: Cost) -> float:
         return 1000 * run.cpu / self.frames
 
-    def watch(self, repeat: int = REPEAT) -> Cost:
-        return cost([VIGIL, "watch", self.looped, "--json"], repeat)
+    def watch(self) -> Cost:
+        return cost(self.watching(), REPEAT)
 
     def decode(self) -> Cost:
+        return cost(self.decoding(), REPEAT)
+
+    def watching(self) -> list[str | Path]:
+        return [VIGIL, "watch", self.looped, "--json"]
+
+    def decoding(self) -> list[str | Path]:
         decoder = DECODERS[self.looped.suffix].split()
         source = ["filesrc", f"location={self.looped}"]
-        return cost(["gst-launch-1.0", "-q", *source, "!", *decoder, "!", "fakesink"], REPEAT)
+        return ["gst-launch-1.0", "-q", *source, "!", *decoder, "!", "fakesink"]
 
     def every_frame(self, *settings: str) -> Cost:
         config = CACHE / "every-frame-visits.yaml"
@@ -69,17 +76,25 @@ def plates(run: Cost) -> set[str]:
     return {event["plate"] for event in map(json.loads, run.stdout.splitlines())} - {None}
 
 
-def against(work: str, clip: Clip, reference: str, reference_ms: float, target: float) -> Row:
-    watched = clip.watch()
+def against(
+    work: str, clip: Clip, watched: Cost, reference: tuple[str, float], target: float
+) -> Row:
+    name, reference_ms = reference
     ratio = clip.ms(watched) / reference_ms
     kept, all_kept = clip.plates_kept(watched)
     return Row(
         work,
         f"{clip.ms(watched):.2f} ms a frame, {ratio:.2f} times; {kept}",
-        f"{reference}: {reference_ms:.2f} ms",
+        f"{name}: {reference_ms:.2f} ms",
         f"at most {target} times, no plate lost",
         ratio <= target and all_kept,
     )
+
+
+def against_decoding(codec: str, clip: Clip, decoder: str, target: float) -> Row:
+    watched, decoded = in_turns([clip.watching(), clip.decoding()], REPEAT)
+    work = f"{codec}, a car in view a fifth of the time"
+    return against(work, clip, watched, (decoder, clip.ms(decoded)), target)
 
 
 def against_the_peer(clip: Clip) -> Row:
@@ -91,7 +106,9 @@ def against_the_peer(clip: Clip) -> Row:
         f"recogniser={PEER / 'cct_xs_v2_global.onnx'}",
     )
     peer_ms = 1000 * peer.cpu / clip.frames_once
-    return against(work, clip, "decoding and fast-alpr on every frame", peer_ms, 0.2)
+    return against(
+        work, clip, clip.watch(), ("decoding and fast-alpr on every frame", peer_ms), 0.2
+    )
 
 
 def many_cameras(clip: Clip) -> Row:
@@ -113,12 +130,11 @@ def two_cores(clip: Clip) -> Row:
     if len(cores) < 2:
         return Row(work, "skipped: there is one core")
 
-    def wall(count: int) -> float:
-        pinned = ["taskset", "-c", ",".join(map(str, cores[:count])), str(VIGIL)]
-        command = [*pinned, "watch", str(clip.looped), "--json", "--threads", str(count)]
-        return min(cost(command).wall for _ in range(REPEAT))
+    def command(count: int) -> list[str | Path]:
+        pinned = ["taskset", "-c", ",".join(map(str, cores[:count]))]
+        return [*pinned, *clip.watching(), "--threads", str(count)]
 
-    one, two = wall(1), wall(2)
+    one, two = (run.wall for run in in_turns([command(1), command(2)], 2 * REPEAT))
     return Row(
         work,
         f"{clip.frames / two:.0f} frames a second, {one / two:.2f} times",
@@ -130,9 +146,8 @@ def two_cores(clip: Clip) -> Row:
 
 def rows() -> Iterator[Row]:
     h264, mjpeg = Clip("light.mp4", 15, loops=4), Clip("light.avi", 15, loops=8)
-    light = "a car in view a fifth of the time"
-    yield against(f"H.264, {light}", h264, "avdec_h264", h264.ms(h264.decode()), 1.25)
-    yield against(f"MJPEG, {light}", mjpeg, "jpegdec", mjpeg.ms(mjpeg.decode()), 0.5)
+    yield against_decoding("H.264", h264, "avdec_h264", 1.25)
+    yield against_decoding("MJPEG", mjpeg, "jpegdec", 0.5)
     yield against_the_peer(Clip("busy.mp4", 9, loops=3))
     yield many_cameras(mjpeg)
     yield two_cores(mjpeg)
