@@ -42,7 +42,7 @@ typedef struct {
 /* Each begins a row: {VIGIL_OPTION_DOUBLE(Dark, below, 16), .max = 255, .help = "..."}. The option
  * has the member's name, and a member of the wrong type does not compile. */
 #define VIGIL_MEMBER(State, member, Type)                                                          \
-    _Generic(((State *)0)->member, Type : offsetof(State, member))
+    _Generic(((State *)0)->member, Type: offsetof(State, member))
 #define VIGIL_OPTION(State, member, KIND, Type)                                                    \
     .name = #member, .kind = VIGIL_KIND_##KIND, .offset = VIGIL_MEMBER(State, member, Type)
 #define VIGIL_OPTION_BOOL(S, m, value) VIGIL_OPTION(S, m, BOOL, bool), .number = (value)

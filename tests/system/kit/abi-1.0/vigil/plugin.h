@@ -15,11 +15,8 @@ typedef struct {
 } VigilAbi;
 
 #define VIGIL_ABI                                                                                  \
-    {                                                                                              \
-        VIGIL_ABI_MAJOR, VIGIL_ABI_MINOR, sizeof(VigilPlugin), sizeof(VigilOperator),              \
-            sizeof(VigilOption), sizeof(VigilFieldSpec), sizeof(VigilOutputSpec),                  \
-            sizeof(VigilFunction)                                                                  \
-    }
+    {VIGIL_ABI_MAJOR,     VIGIL_ABI_MINOR,        sizeof(VigilPlugin),     sizeof(VigilOperator),  \
+     sizeof(VigilOption), sizeof(VigilFieldSpec), sizeof(VigilOutputSpec), sizeof(VigilFunction)}
 
 typedef struct {
     VigilAbi abi; /* always VIGIL_ABI */
