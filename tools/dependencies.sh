@@ -15,7 +15,7 @@ TEST_PACKAGES=(
 )
 CLANG=22
 LINT_PACKAGES=("clang-format-$CLANG" "clang-tidy-$CLANG")
-FUZZ_PACKAGES=("clang-$CLANG" "libclang-rt-$CLANG-dev")
+CLANG_PACKAGES=("clang-$CLANG" "libclang-rt-$CLANG-dev")
 BENCH_PACKAGES=(fonts-dejavu-extra exiv2 libimage-exiftool-perl)
 
 DEPS=$PWD/.deps
@@ -41,7 +41,7 @@ need_packages() {
 # Debian 12's own GCC is too old, but it has a Clang that will do.
 need_compiler() {
     if [[ -n ${CC:-} ]] || (($(cc -dumpversion 2>/dev/null | cut -d . -f 1) + 0 >= 16)); then return 0; fi
-    need_packages "clang-$CLANG" "libclang-rt-$CLANG-dev"
+    need_packages "${CLANG_PACKAGES[@]}"
     export CC=clang-$CLANG
 }
 

@@ -5,7 +5,7 @@
 #include "program.h"
 #include "template.h"
 
-/* characters; the kernel limits the size of an environment */
+/* In characters. The kernel limits the size of an environment. */
 constexpr int LONGEST_VARIABLE = 8192;
 
 typedef struct {

@@ -12,7 +12,7 @@ constexpr int MAX_CANDIDATES = FUSION_MAX_READS * CANDIDATES_A_READ + VIGIL_MAX_
 constexpr double BLUNDER = 0.001;    /* any read may be of something else altogether */
 constexpr double INDEPENDENCE = 0.3; /* independent reads gained by doubling the frames */
 constexpr double SCATTER = 0.05;     /* chance that two reads mean the same text by "some other" */
-/* of a read's weight with each new one, so that none stays for ever */
+/* What a read keeps of its weight with each new one, so that none stays for ever. */
 constexpr double FADING = 0.98;
 /* A reader that misjudges a plate does so in every frame, so agreement multiplies the odds of the
  * best read by no more than this. */

@@ -4,7 +4,7 @@
 #include <vigil/log.h>
 #include <vigil/upkeep.h>
 
-/* of the limit, so that packs are not rewritten for every row */
+/* A share of the limit, so that packs are not rewritten for every row. */
 constexpr double SIZE_AFTER_PRUNING = 0.9;
 constexpr int CHECKS_IN_A_LIFETIME = 20;
 

@@ -3,7 +3,7 @@
 #include <math.h>
 
 constexpr int MIN_LENGTH = 2;
-/* a spelling that the model is surer of than this outweighs the format */
+/* A spelling that the model is surer of than this outweighs the format. */
 constexpr int FORMAT_ODDS = 100;
 constexpr double LEAST_REPORTED = 0.001;
 constexpr double SURE_READING = 0.9;

@@ -14,7 +14,7 @@ static const struct {
 constexpr double HOPELESS = 0.05;
 constexpr double SETTLED = 0.97;
 
-/* a plate this much of the picture's width may well touch its edges */
+/* A plate this much of the picture's width may well touch its edges. */
 constexpr double CLOSE_UP = 0.6;
 
 /* The detector boxes what is left of a cut plate, and stops short of the frame's edge: usually by
@@ -211,7 +211,8 @@ VigilError *recogniser_read(const Recogniser *self, VigilBlob *frame, VigilBox b
     VIGIL_TRY(self->kind == RECOGNISER_VIGIL
                   ? read_own(self, frame, box, corners, whole, format, readings)
                   : read_foreign(self, frame, box, format, readings));
-    for (int i = 0; i < readings->count && is_at_edge(plate, whole, DOUBTED_WITHIN); i++)
-        readings->items[i].probability *= WHOLE_THOUGH_DOUBTED;
+    if (is_at_edge(plate, whole, DOUBTED_WITHIN))
+        for (int i = 0; i < readings->count; i++)
+            readings->items[i].probability *= WHOLE_THOUGH_DOUBTED;
     return nullptr;
 }

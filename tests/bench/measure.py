@@ -35,7 +35,7 @@ class Cost:
 
 def cost(command: Sequence[str | Path], repeat: int = 1) -> Cost:
     """The cheapest of `repeat` runs of a command, which must succeed."""
-    return min((_run(command) for _ in range(repeat)), key=lambda run: run.cpu)
+    return in_turns([command], repeat)[0]
 
 
 def in_turns(commands: Sequence[Sequence[str | Path]], repeat: int) -> list[Cost]:

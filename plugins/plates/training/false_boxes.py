@@ -9,9 +9,9 @@ from .export import open_session
 from .recogniser_reading import Reader
 
 SCALES = (1.4, 0.8, 0.45, 0.25)
-LOWEST_SCORE = 0.08
+LOWEST_SCORE = 0.05
 NARROWEST = 24
-KEPT = 1500
+KEPT = 500
 
 
 def detections(photographs: list[Grey]) -> list[Grey]:

@@ -95,10 +95,11 @@ def test_a_plugin_exports_only_its_tables():
             assert symbols == {"vigil_plugin"} | cluster, plugin
 
 
-@pytest.mark.parametrize("compiler", [[CC, "-xc", "-std=c23"], ["c++", "-xc++", "-std=c++23"]])
-def test_each_header_compiles_alone(compiler):
+@pytest.mark.parametrize("standard", ["c11", "c23", "c++11", "c++23"])
+def test_each_header_compiles_alone(standard):
+    compiler = ["c++", "-xc++"] if "++" in standard else [CC, "-xc"]
     strict = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-fsyntax-only", "-I", CURRENT]
-    output_of(*compiler, *strict, *CURRENT.glob("vigil/*.h"))
+    output_of(*compiler, f"-std={standard}", *strict, *CURRENT.glob("vigil/*.h"))
 
 
 def test_a_plugin_built_with_the_first_headers_runs(tmp_path):
